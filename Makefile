@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.installed
+	$(BIN)/frustrating fit --mode daume -o .venv/demo.model
+	$(BIN)/frustrating tag .venv/demo.model --domain communication --text "Call home, please"
+	$(BIN)/frustrating tag .venv/demo.model --domain places --text "How long will it take to drive home?"
+	$(BIN)/frustrating compare
+
+test: .venv/.developing
+	$(BIN)/pytest
+
+lint: .venv/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/.installed: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.developing: .venv/.installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

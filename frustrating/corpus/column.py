@@ -1,0 +1,150 @@
+"""One string per token, such as the word or the tag, held as integers."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import count, pairwise
+from typing import Any, overload
+
+import numpy as np
+
+from frustrating.arrays import Ints, positions_of
+from frustrating.errors import DataError
+from frustrating.limits import MAX_SENTENCE_TOKENS
+
+UNKNOWN = ""
+"""Stands in a tag column for a tag given as `None`."""
+
+
+class Column(Sequence[list[str]]):
+    """Reads like a list of lists of strings, at four bytes a token."""
+
+    __slots__ = ("ids", "starts", "types")
+
+    def __init__(self, types: list[str], ids: Ints, starts: Ints) -> None:
+        self.types = types  # the distinct strings
+        self.ids = ids  # int32 (tokens,): indices into `types`
+        self.starts = starts  # int64 (sentences + 1,): indices into `ids`
+
+    @staticmethod
+    def of(sentences: Iterable[Iterable[Any]], name: str, *, unknown: bool = False) -> "Column":
+        """Code the lists that a caller passed as `name`. With `unknown`, `None` is allowed."""
+        if isinstance(sentences, Column):
+            return sentences
+        if not isinstance(sentences, Iterable):
+            raise DataError(f"{name} must be a list of sentences, not {sentences!r:.60}.")
+        builder = ColumnBuilder()
+        for number, sentence in enumerate(sentences):
+            try:
+                if type(sentence) is not list and isinstance(sentence, str | bytes | Mapping | Set):
+                    raise TypeError
+                builder.append(sentence)
+            except TypeError:
+                raise DataError(
+                    f"{name}[{number}] must be a list of strings, not {sentence!r:.60}."
+                ) from None
+        column = builder.build()
+        for type_id, value in enumerate(column.types):
+            if isinstance(value, str):
+                column.types[type_id] = str(value)  # numpy's strings become Python's
+            elif value is None and unknown:
+                column.types[type_id] = UNKNOWN
+            else:
+                sentence_number, token = column.locate(int(np.argmax(column.ids == type_id)))
+                raise DataError(
+                    f"{name}[{sentence_number}][{token}] must be a string, not {value!r:.60}."
+                )
+        return column
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    def counts(self) -> Ints:
+        """How often each type occurs."""
+        return np.bincount(self.ids, minlength=len(self.types))
+
+    def locate(self, position: int) -> tuple[int, int]:
+        """The sentence that holds a token, and the token's place in it."""
+        sentence = int(np.searchsorted(self.starts, position, side="right")) - 1
+        return sentence, position - int(self.starts[sentence])
+
+    def take(self, sentences: Ints) -> "Column":
+        """Those sentences, with only the types that they use."""
+        positions, starts = positions_of(self.starts, sentences)
+        ids = self.ids[positions]
+        used = np.bincount(ids, minlength=len(self.types)) > 0
+        types = [self.types[index] for index in np.flatnonzero(used).tolist()]
+        return Column(types, (used.cumsum(dtype=np.int32) - 1)[ids], starts)
+
+    def renamed(self, names: Iterable[str]) -> "Column":
+        """The column with a new name for each type. Equal names merge, and the types are sorted."""
+        types, new_ids = code(names)
+        return Column(types, new_ids[self.ids], self.starts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @overload
+    def __getitem__(self, index: int) -> list[str]: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Column": ...
+    def __getitem__(self, index: int | slice) -> "list[str] | Column":
+        if isinstance(index, slice):
+            return self.take(np.arange(*index.indices(len(self))))
+        sentence = range(len(self))[index]
+        ids = self.ids[self.starts[sentence] : self.starts[sentence + 1]]
+        return [self.types[type_id] for type_id in ids.tolist()]
+
+    def __iter__(self) -> Iterator[list[str]]:
+        step = 4096
+        for first in range(0, len(self), step):
+            bounds = self.starts[first : first + step + 1].tolist()
+            base = bounds[0]
+            values = list(map(self.types.__getitem__, self.ids[base : bounds[-1]].tolist()))
+            for start, end in pairwise(bounds):
+                yield values[start - base : end - base]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __add__(self, other: Iterable[list[str]]) -> list[list[str]]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[list[str]]) -> list[list[str]]:
+        return [*other, *self]
+
+    def __repr__(self) -> str:
+        rest = f" and {len(self) - 3:,} more" if len(self) > 3 else ""
+        return f"Column({list(self[:3])}{rest})"
+
+
+class ColumnBuilder:
+    """Makes a column a sentence at a time, so that a reader never holds the strings."""
+
+    def __init__(self) -> None:
+        self._type_ids: defaultdict[str, int] = defaultdict(count().__next__)
+        self._ids = array("i")
+        self._starts = array("q", [0])
+
+    def append(self, sentence: Iterable[str]) -> None:
+        self._ids.extend(map(self._type_ids.__getitem__, sentence))
+        if len(self._ids) - self._starts[-1] > MAX_SENTENCE_TOKENS:
+            raise DataError(
+                f"A sentence has more than {MAX_SENTENCE_TOKENS:,} tokens. Split it into several."
+            )
+        self._starts.append(len(self._ids))
+
+    def build(self) -> Column:
+        ids, starts = np.frombuffer(self._ids, np.int32), np.frombuffer(self._starts, np.int64)
+        return Column(list(self._type_ids), ids, starts)
+
+
+def code(values: Iterable[str]) -> tuple[list[str], Ints]:
+    """The distinct values, sorted, and each value's index among them."""
+    values = list(values)
+    names = sorted(set(values))
+    index = dict(zip(names, count()))
+    return names, np.fromiter(map(index.__getitem__, values), np.int32, len(values))

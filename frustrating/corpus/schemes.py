@@ -1,0 +1,184 @@
+"""Tag schemes: the ways of spelling spans as one tag per token."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Bools, Ints
+from frustrating.corpus.column import UNKNOWN, Column, code
+from frustrating.errors import DataError, check_choice, listing
+from frustrating.limits import MAX_LABELS
+
+# The prefixes of a span's first, inner and last token, and of a span of one token.
+_PREFIXES = {"bio": "BIIB", "iob1": "IIII", "iobes": "BIES", "bilou": "BILU", "bmes": "BMES"}
+SCHEMES = (*_PREFIXES, "bare", "token")
+"""`bare` is slot names without prefixes. `token` is tags that aren't spans, such as PoS."""
+
+_PREFIXED = re.compile(r"([BIESLUM])(?:([-_])(.+))?", re.IGNORECASE | re.DOTALL | re.ASCII)
+_OUTSIDE = frozenset({"o", "other", "others", "outside"})
+
+
+class TagError(DataError):
+    """A tag that can't be read. A file reader uses `tag` to name the line."""
+
+    def __init__(self, message: str, tag: str = UNKNOWN) -> None:
+        super().__init__(message)
+        self.tag = tag
+
+
+class Meaning(NamedTuple):
+    """What a tag says of its token."""
+
+    slot: str | None  # None outside every span
+    opens: bool  # a span starts here, whatever comes before
+    closes: bool  # a span ends here, whatever comes after
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str = "bio"
+    outside: str = "O"
+    separator: str = "-"
+    lower_case: bool = False
+
+    @property
+    def has_spans(self) -> bool:
+        return self.name != "token"
+
+    def read(self, tag: str) -> Meaning:
+        if tag == UNKNOWN:
+            return Meaning(None, False, False)
+        if self.name == "token":
+            return Meaning(tag, True, True)
+        if self.name == "bare":
+            return Meaning(None if tag.lower() == self.outside.lower() else tag, False, False)
+        if tag.lower() in _OUTSIDE:
+            return Meaning(None, False, False)
+        match = _PREFIXED.fullmatch(tag)
+        if not match:
+            raise TagError(
+                f"The tag {tag!r} is neither {self.outside!r} nor a prefix and a slot, like "
+                "'B-city'. Correct it, or name the data's scheme with --scheme.",
+                tag,
+            )
+        prefix = match[1].upper()
+        return Meaning(match[3] or "", prefix in "BSU", prefix in "ELSU")
+
+    def spell(self, slot: str | None, first: bool, last: bool, touching: bool = False) -> str:
+        """The tag of a token in a span. A `touching` span directly follows one of the same slot."""
+        if slot is None:
+            return self.outside
+        if self.name not in _PREFIXES:
+            return slot
+        begin, inner, end, single = _PREFIXES[self.name]
+        prefix = (single if last else begin) if first else (end if last else inner)
+        if self.name == "iob1" and first and touching:
+            prefix = "B"
+        return (prefix.lower() if self.lower_case else prefix) + (slot and self.separator + slot)
+
+
+class Spans(NamedTuple):
+    """A corpus's spans, by token. Every scheme reads to this."""
+
+    slots: list[str]  # sorted
+    slot_ids: Ints  # (tokens,): -1 outside
+    first: Bools  # (tokens,): a span starts here
+    last: Bools  # (tokens,): a span ends here
+    sentence_starts: Ints
+
+    def table(self) -> tuple[Ints, Ints, Ints]:
+        """Each span's first token, the token after its last, and its slot's index."""
+        starts = np.flatnonzero(self.first)
+        return starts, np.flatnonzero(self.last) + 1, self.slot_ids[starts]
+
+    def spell(self, scheme: Scheme) -> Column:
+        touching = self.first & (self.slot_ids == _before(self.slot_ids, self.sentence_starts, -1))
+        roles = (self.slot_ids + 1) * 8 + self.first * 4 + self.last * 2 + touching
+        used = np.bincount(roles) > 0
+        slots = [None, *self.slots]
+        names = [
+            scheme.spell(slots[role // 8], bool(role & 4), bool(role & 2), bool(role & 1))
+            for role in np.flatnonzero(used).tolist()
+        ]
+        types, ids = code(names)
+        return Column(types, ids[(used.cumsum() - 1)[roles]], self.sentence_starts)
+
+
+def find_spans(tags: Column, scheme: Scheme) -> Spans:
+    """Read tags as conlleval does: a tag that can't continue the span before it starts one."""
+    meanings = [scheme.read(tag) for tag in tags.types]
+    slots = sorted({meaning.slot for meaning in meanings if meaning.slot is not None})
+    index = {None: -1} | {slot: number for number, slot in enumerate(slots)}
+    slot_ids = np.array([index[meaning.slot] for meaning in meanings], np.int32)[tags.ids]
+    opens = np.array([meaning.opens for meaning in meanings], bool)[tags.ids]
+    closes = np.array([meaning.closes for meaning in meanings], bool)[tags.ids]
+    still_open = _before(np.where(closes, -1, slot_ids), tags.starts, -1)
+    inside = slot_ids >= 0
+    continues = inside & ~opens & (slot_ids == still_open)
+    return Spans(
+        slots, slot_ids, inside & ~continues, inside & ~np.roll(continues, -1), tags.starts
+    )
+
+
+def _before(values: Ints, sentence_starts: Ints, at_start: int) -> Ints:
+    """Each token's left neighbour's value."""
+    shifted = np.concatenate([[at_start], values], dtype=values.dtype)
+    shifted[sentence_starts] = at_start
+    return shifted[:-1]
+
+
+def detect_scheme(tags: Column, name: str | None = None) -> Scheme:
+    """The scheme that tags are written in. Given its `name`, only the spelling is detected."""
+    counts = dict(zip(tags.types, tags.counts().tolist(), strict=True))
+    counts.pop(UNKNOWN, None)
+    by_count = sorted(counts, key=lambda tag: (-counts[tag], tag))
+    if len(by_count) > MAX_LABELS:
+        raise TagError(
+            f"There are {len(by_count):,} different tags ({listing(by_count, 4)}), and the limit "
+            f"is {MAX_LABELS:,}. Are these the words rather than their tags?",
+            by_count[0],
+        )
+    outside = next((tag for tag in by_count if tag.lower() in _OUTSIDE), "O")
+    inside = [tag for tag in by_count if tag.lower() not in _OUTSIDE]
+    prefixed = [match for tag in inside if (match := _PREFIXED.fullmatch(tag))]
+    if name is None:
+        name = _scheme_name(tags, counts, outside, inside, prefixed)
+    check_choice("scheme", name, SCHEMES)
+    if name not in _PREFIXES or not prefixed:
+        scheme = Scheme(name, outside)
+    else:
+        scheme = Scheme(name, outside, prefixed[0][2] or "-", prefixed[0][1].islower())
+    for tag in by_count:
+        scheme.read(tag)
+    return scheme
+
+
+def _scheme_name(
+    tags: Column,
+    counts: dict[str, int],
+    outside: str,
+    inside: list[str],
+    prefixed: list[re.Match[str]],
+) -> str:
+    if inside and all(tag.removeprefix("-").isdigit() for tag in inside):
+        raise TagError(
+            f"The tags are numbers ({listing(inside, 4)}), which don't say where spans start. "
+            "Replace each with its name, such as 'O' or 'B-city', or pass --scheme token to "
+            "train on them as plain classes.",
+            inside[0],
+        )
+    prefixes = {match[1].upper() for match in prefixed}
+    with_slots = sum(counts[match[0]] for match in prefixed if match[3])
+    prefixes_alone = len(prefixed) == len(inside) and "B" in prefixes
+    if inside and not prefixes_alone and 2 * with_slots < sum(counts[tag] for tag in inside):
+        # Some PoS tag sets have a rare 'O', while an outside tag is always a common one.
+        return "bare" if 6 * counts.get(outside, 0) >= sum(counts.values()) else "token"
+    for name, marks in (("bmes", "M"), ("bilou", "LU"), ("iobes", "ES")):
+        if prefixes & set(marks):
+            return name
+    spans = find_spans(tags, Scheme("bio", outside))
+    opens = np.array([tag[:1] in ("B", "b") for tag in tags.types], bool)[tags.ids]
+    fresh = spans.first & (spans.slot_ids != _before(spans.slot_ids, tags.starts, -1))
+    return "iob1" if 2 * np.sum(opens & fresh) < np.sum(fresh) else "bio"

@@ -1,0 +1,52 @@
+"""How numeric functions are compiled: on first use, cached on disk, and without the GIL."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+log = logging.getLogger(__name__)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, which lets them vectorise. Infinities keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call, and that allocates nothing.
+
+    Without reference counting, passing it arrays costs no atomic operations.
+    """
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, _nrt=False, **_OPTIONS))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause of a first run."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].__module__.startswith("frustrating."):
+            self.given = True
+            log.info("Compiling for this machine. This takes some seconds, the first time only.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
