@@ -1,0 +1,1 @@
+"""One small file per data format. Each turns lines into records."""
