@@ -1,0 +1,48 @@
+"""Writing results without ever harming what is already there."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from frustrating.errors import SettingError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work is done, a path that can't be written or that is an input."""
+    target = Path(os.path.realpath(path))
+    try:
+        if target.exists():
+            if not target.is_file():
+                kind = "a folder" if target.is_dir() else "not an ordinary file"
+                raise SettingError(f"Can't write {path}: it is {kind}. Name a file.")
+            if any(Path(source).exists() and target.samefile(source) for source in inputs):
+                raise SettingError(f"Won't write over {path}: it is one of the inputs.")
+        if not target.parent.is_dir():
+            raise SettingError(f"Can't write {path}: there is no folder {target.parent}.")
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise SettingError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def write_atomically(path: PathLike, chunks: Iterable[bytes | memoryview]) -> None:
+    """Replace the file in one step. If anything fails, the old file stays as it was."""
+    check_output(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
