@@ -1,4 +1,4 @@
-"""Hierarchical Brown clustering (Brown et al. 1992, "Class-based n-gram models of natural language").
+"""Word clusters, after Brown et al. 1992, "Class-based n-gram models of natural language".
 
 The k most frequent words start as clusters. Each further word joins as a cluster of its own, and
 the pair is merged that loses the least mutual information between adjacent classes,
@@ -62,7 +62,7 @@ def cluster_bigrams(bigrams: Bigrams, k: int, progress: Progress | None = None) 
 
 
 def greedy_merges(bigrams: Bigrams, k: int, progress: Progress | None = None) -> Ints:
-    """All merges in order, (words - 1, 2). A cluster goes by its first word, and keeps the lower."""
+    """All merges in order, (words - 1, 2): each cluster's most frequent word, the lower first."""
     n_words = len(bigrams.words)
     k = min(int(k), n_words)
     window = _empty_window(k + 1, int(bigrams.word_counts.sum()))

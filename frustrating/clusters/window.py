@@ -99,10 +99,8 @@ def _admit(window: Window, neighbours: Neighbours, class_of: Ints, word: int, sl
     window.founders[slot] = word
     window.changed[slot] = window.changed[waiting] = True
     for side in range(2):
-        size = 0
-        for entry in range(
-            neighbours.starts[2 * word + side], neighbours.starts[2 * word + side + 1]
-        ):
+        size, row = 0, 2 * word + side
+        for entry in range(neighbours.starts[row], neighbours.starts[row + 1]):
             other, count = class_of[neighbours.words[entry]], neighbours.counts[entry]
             size += count
             counts[side, slot, other] += count
@@ -139,7 +137,7 @@ def _catch_up(window: Window, newcomer: int) -> None:
         if not window.changed[changed]:
             continue
         window.changed[changed] = changed == newcomer
-        if changed < len(sizes):
+        if changed < len(sizes) and changed != newcomer and sizes[changed]:
             _own_losses(window, changed, own[changed])
             for other in range(len(sizes)):
                 own[other, changed] = own[changed, other]
