@@ -17,7 +17,14 @@ SCHEMES = (*_PREFIXES, "bare", "token")
 """`bare` is slot names without prefixes. `token` is tags that aren't spans, such as PoS."""
 
 _PREFIXED = re.compile(r"([BIESLUM])(?:([-_])(.+))?", re.IGNORECASE | re.DOTALL | re.ASCII)
+_SURELY_PREFIXED = re.compile(r"[BIESLUMbi][-_]\S+")
+_MOST_TAGS_IN_A_SMALL_SET = 12
 _OUTSIDE = frozenset({"o", "other", "others", "outside"})
+
+
+def looks_like_tag(text: str) -> bool:
+    """Whether a cell of an unnamed column is surely a tag: `O` or `B-city`, but not `e-mail`."""
+    return text in ("O", "others") or _SURELY_PREFIXED.fullmatch(text) is not None
 
 
 class TagError(DataError):
@@ -173,6 +180,13 @@ def _scheme_name(
     with_slots = sum(counts[match[0]] for match in prefixed if match[3])
     prefixes_alone = len(prefixed) == len(inside) and "B" in prefixes
     if inside and not prefixes_alone and 2 * with_slots < sum(counts[tag] for tag in inside):
+        for match in prefixed:
+            if match[1] == "B" and match[3] in counts:
+                raise TagError(
+                    f"The tags {match[0]!r} and {match[3]!r} spell one slot with and without a "
+                    "prefix. Write all tags in one scheme.",
+                    match[0],
+                )
         # Some PoS tag sets have a rare 'O', while an outside tag is always a common one.
         return "bare" if 6 * counts.get(outside, 0) >= sum(counts.values()) else "token"
     for name, marks in (("bmes", "M"), ("bilou", "LU"), ("iobes", "ES")):
@@ -182,3 +196,23 @@ def _scheme_name(
     opens = np.array([tag[:1] in ("B", "b") for tag in tags.types], bool)[tags.ids]
     fresh = spans.first & (spans.slot_ids != _before(spans.slot_ids, tags.starts, -1))
     return "iob1" if 2 * np.sum(opens & fresh) < np.sum(fresh) else "bio"
+
+
+def check_tags_are_not_words(words: Column, tags: Column) -> None:
+    """Refuse tags that are the words, their lemmas or a translation, however few there are."""
+    names = [tag for tag in tags.types if tag != UNKNOWN]
+    word_ids = {word.lower(): index for index, word in enumerate(words.types)}
+    own = np.array([word_ids[word.lower()] for word in words.types], np.int32)[words.ids]
+    echoed = np.array([word_ids.get(tag.lower(), -1) for tag in tags.types], np.int32)[tags.ids]
+    lettered = np.array([tag[:1].isalpha() for tag in tags.types], bool)[tags.ids]
+    copied = 2 * np.sum((own == echoed) & lettered) > np.sum(lettered)
+    swapped = 2 * words.counts()[list(map(looks_like_tag, words.types))].sum() > len(words.ids)
+    # Tag sets are small and mostly in capitals, while new words keep coming.
+    wordy = sum(tag.isalpha() and not tag.isupper() for tag in names)
+    varied = wordy > max(_MOST_TAGS_IN_A_SMALL_SET, len(names) / 2, len(words.types) / 2)
+    if names and (copied or swapped or varied):
+        raise TagError(
+            f"The tags ({listing(names, 4)}) look like words. Is the tag column the right one? "
+            "If they really are tags, pass --scheme token.",
+            names[0],
+        )

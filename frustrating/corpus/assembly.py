@@ -1,0 +1,188 @@
+"""Where all formats meet: records are checked and coded into corpora."""
+
+import logging
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from frustrating.arrays import starts_of
+from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, code
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
+from frustrating.corpus.labelling import tag_text
+from frustrating.corpus.normalize import compose
+from frustrating.corpus.readers.record import Record
+from frustrating.corpus.schemes import (
+    Scheme,
+    TagError,
+    check_tags_are_not_words,
+    detect_scheme,
+    find_spans,
+)
+from frustrating.corpus.tokenizers import Tokenizer
+from frustrating.errors import DataError, listing
+
+logger = logging.getLogger(__name__)
+
+
+class PartBuilder:
+    """Takes one part's records. It keeps only integers, and each sentence's place for errors."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._tokens, self._tags = ColumnBuilder(), ColumnBuilder()
+        self._columns: dict[str, ColumnBuilder] = {}
+        self._domain_names: dict[str | None, str | None] = {}
+        self._domains: list[str | None] = []
+        self._lines = array("q")
+        self._files: list[tuple[int, str]] = [(0, "")]  # each file's first sentence, and its name
+        self._untagged: Record | None = None  # the first text with neither spans nor markup
+        self.n_texts = self._n_spans = self._n_cuts = 0
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def add(self, record: Record) -> None:
+        tokens, tags = record.tokens, record.tags
+        if tokens is None:
+            tokens, tags = self._tag_text(record)
+        elif tags is None:
+            known = f" The fields are {listing(record.fields)}." if record.fields else ""
+            raise record.error(f"The tokens have no 'tags'.{known}")
+        if len(tokens) != len(tags):
+            raise record.error(f"There are {len(tokens)} tokens but {len(tags)} tags.")
+        try:
+            self._tokens.append(tokens)
+            self._tags.append(tags)
+        except TypeError:
+            raise record.error("Tokens and tags must be strings, not lists or objects.") from None
+        except DataError as error:
+            raise record.error(str(error)) from None
+        if record.columns or self._columns:
+            self._add_columns(record)
+        if record.file is not self._files[-1][1]:
+            self._files.append((len(self), record.file))
+        self._lines.append(record.line)
+        self._domains.append(self._domain_names.setdefault(record.domain, record.domain))
+
+    def _tag_text(self, record: Record) -> tuple[list[str], list[str]]:
+        tokens, tags, n_cuts = tag_text(record, self._tokenizer)
+        self.n_texts += 1
+        self._n_spans += len(record.spans or ())
+        self._n_cuts += n_cuts
+        if record.spans is None and self._untagged is None:
+            self._untagged = record
+        return tokens, tags
+
+    def _add_columns(self, record: Record) -> None:
+        if not self._lines:
+            self._columns = {name: ColumnBuilder() for name in record.columns}
+        for name in list(self._columns):
+            if name in record.columns or record.tokens == []:
+                self._columns[name].append(record.columns.get(name, ()))
+            else:
+                del self._columns[name]
+                logger.warning(
+                    "%s: %r lacks a value for each token, so it is no column.", record.place, name
+                )
+
+    def place(self, sentence: int) -> str:
+        file = bisect_right(self._files, sentence, key=lambda entry: entry[0]) - 1
+        return f"{self._files[file][1]}:{self._lines[sentence]}"
+
+    def error_at(self, column: Column, type_id: int, message: str) -> DataError:
+        sentence, token = column.locate(int(np.argmax(column.ids == type_id)))
+        return DataError(f"{self.place(sentence)}: Token {token + 1} of this sentence: {message}")
+
+    def build(self) -> Corpus:
+        """The part, with a scheme that is still to be detected."""
+        # Text without markup has no slots, but that can't be all there is, or stand among tokens.
+        if self._untagged and not self._n_spans:
+            fields = self._untagged.fields
+            raise self._untagged.error(
+                "The text has no tags, spans or inline slots."
+                + (f" The fields are {listing(fields)}." if fields else "")
+            )
+        if self._n_cuts > max(self._n_spans / 50, 2) and self._tokenizer.name == "words":
+            logger.warning(
+                "%s: Spans start or end inside a word %d times, and those words were split there. "
+                "If that is at marks such as ' or -, --tokenizer punctuation splits all alike.",
+                self._files[1][1],
+                self._n_cuts,
+            )
+        tokens = self._spelled(self._tokens.build(), _token)
+        tags = self._spelled(self._tags.build(), _tag)
+        columns = {name: builder.build() for name, builder in self._columns.items()}
+        return Corpus(tokens, tags, self._checked_domains(), Scheme(), columns)
+
+    def _spelled(self, column: Column, spell: Callable[[Any], str]) -> Column:
+        """JSON can hold any value. Checking each type, not each token, costs next to nothing."""
+        names: list[str] = []
+        try:
+            for value in column.types:
+                names.append(spell(value))
+        except DataError as error:
+            raise self.error_at(column, len(names), str(error)) from None
+        return column if names == column.types else column.renamed(names)
+
+    def _checked_domains(self) -> list[str]:
+        if None in self._domain_names and len(self._domain_names) > 1:
+            place = self.place(self._domains.index(None))
+            raise DataError(f"{place}: This sentence has no domain, while others have one.")
+        names = {name: compose(name or DEFAULT_DOMAIN) for name in self._domain_names}
+        return list(map(names.__getitem__, self._domains))
+
+
+def _token(value: Any) -> str:
+    if type(value) not in (str, int):
+        raise DataError(f"A token must be a string, not {value!r:.60}.")
+    return str(value)
+
+
+def _tag(value: Any) -> str:
+    if value is None:
+        return UNKNOWN
+    if type(value) not in (str, int) or not str(value).strip():
+        raise DataError(f"A tag must be a name, or null if it is unknown, not {value!r:.60}.")
+    return compose(str(value).strip())
+
+
+def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) -> dict[str, Corpus]:
+    """The parts, with the one scheme that their tags are in."""
+    parts = {name: builder.build() for name, builder in builders.items()}
+    only_text = all(builder.n_texts == len(builder) for builder in builders.values())
+    try:
+        if only_text:
+            scheme = Scheme(scheme_name or "bio")
+            detect_scheme(_joined([part.tags for part in parts.values()]), "bio")
+        else:
+            scheme = detect_scheme(_joined([part.tags for part in parts.values()]), scheme_name)
+        if scheme_name is None and not scheme.has_spans:
+            for part in parts.values():
+                check_tags_are_not_words(part.tokens, part.tags)
+    except TagError as error:
+        name = next(name for name, part in parts.items() if error.tag in part.tags.types)
+        tags = parts[name].tags
+        raise builders[name].error_at(tags, tags.types.index(error.tag), str(error)) from None
+    return {
+        name: Corpus(
+            part.tokens,
+            find_spans(part.tags, Scheme()).spell(scheme) if only_text else part.tags,
+            part.domains,
+            scheme,
+            part.columns,
+        )
+        for name, part in parts.items()
+    }
+
+
+def _joined(columns: list[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    types, new_ids = code(name for column in columns for name in column.types)
+    firsts = starts_of([len(column.types) for column in columns])
+    ids = [new_ids[first:][column.ids] for first, column in zip(firsts, columns, strict=False)]
+    lengths = np.concatenate([column.lengths for column in columns])
+    return Column(types, np.concatenate(ids), starts_of(lengths))

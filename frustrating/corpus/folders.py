@@ -1,0 +1,208 @@
+"""Which files of a folder are data, and the part and domain that their names give."""
+
+import glob
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from frustrating.corpus.normalize import compose
+from frustrating.corpus.parts import part_named
+from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path
+from frustrating.corpus.readers.seq import SEQ_NAMES, seq_files
+from frustrating.errors import DataError, listing, suggest
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SHARD = re.compile(r"(?:\d|of|part|shard|batch|data|set|[\W_])*", re.IGNORECASE)
+_NOT_DATA_NAME = re.compile(
+    r"[.~#].*|__\w+|.*~|thumbs\.db|desktop\.ini|makefile|(?:readme|licen[cs]e|copying|notice"
+    r"|changelog|citation)(?:[\W_].*)?|(?:dataset_\w+|metadata|state|config|stats)\.(?:json|ya?ml)"
+    r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.(?:txt|json))?",
+    re.IGNORECASE,
+)
+_NOT_DATA_SUFFIXES = frozenset(
+    [".bak", ".bib", ".cfg", ".html", ".ini", ".ipynb", ".jpg", ".lock", ".log", ".md", ".model", ".orig", ".pdf", ".png", ".py", ".rst", ".sh", ".svg", ".templates", ".tex", ".tmp", ".toml"]
+)
+_UNREADABLE_SUFFIXES = frozenset(
+    [".7z", ".arrow", ".bz2", ".docx", ".numbers", ".ods", ".parquet", ".pickle", ".pkl", ".spacy", ".tar", ".tgz", ".xls", ".xlsx", ".xz", ".zip", ".zst"]
+)
+
+
+class DataFile(NamedTuple):
+    path: Path
+    part: str | None = None
+    domain: str | None = None
+
+
+class Listing(NamedTuple):
+    files: list[DataFile]
+    left_out: dict[Path, str]  # files that might be data, and why they aren't read
+
+
+class _Name(NamedTuple):
+    """One way to read a file's path: a part, and what each folder and the file say besides."""
+
+    part: str | None
+    rest: tuple[str, ...]
+    position: tuple[int, bool] = (0, False)  # of the part's word
+
+
+def candidate_files(path: Path) -> list[Path]:
+    """The files that may be data. `seq.in` stands for the files beside it."""
+    if os.path.isdir(path):
+        return list(_walk(path, set()))
+    if plain_path(path).name in SEQ_NAMES:
+        return [seq_files(path.parent).get("seq.in", path)]
+    return [path]
+
+
+def list_data(path: Path, format: str | None = None) -> Listing:
+    if not os.path.isdir(path):
+        _check_is_readable(path)
+        return Listing([DataFile(candidate_files(path)[0])], {})
+    paths = candidate_files(path)
+    left_out = {file: _advice(file) for file in paths if _is_unreadable(file)}
+    paths = _without_twins([file for file in paths if file not in left_out], format)
+    names = _read_names(path, paths)
+    parted = {file: name for file, name in names.items() if name.part}
+    if parted and len(parted) < len(names):
+        strays = [file for file in names if file not in parted]
+        _check_strays(path, strays, parted)
+        left_out |= dict.fromkeys(strays, "Its name has no train, dev or test in it.")
+        names = parted
+    if not names:
+        reasons = "".join(f" {file.name}: {why}" for file, why in list(left_out.items())[:1])
+        raise DataError(f"{path} holds no data files.{reasons}")
+    domains = _domains(names)
+    return Listing(
+        [DataFile(file, names[file].part, domains.get(file)) for file in names], left_out
+    )
+
+
+def _is_unreadable(path: Path) -> bool:
+    return plain_path(path).suffix.lower() in _UNREADABLE_SUFFIXES
+
+
+def _advice(path: Path) -> str:
+    return f"{plain_path(path).suffix} files can't be read. Unpack it, or save it as CSV or JSON."
+
+
+def _check_is_readable(path: Path) -> None:
+    if str(path) != "-" and not os.path.exists(path):
+        beside = glob.glob("*", root_dir=path.parent)
+        advice = suggest(path.name, beside)
+        raise DataError(f"{path} does not exist. {advice * advice.startswith('Did')}".strip())
+    if _is_unreadable(path):
+        raise DataError(f"{path}: {_advice(path)}")
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in visited:  # by a link
+        return
+    visited.add(folder.resolve())
+    try:
+        entries = sorted(folder.iterdir())
+        words = seq_files(folder).get("seq.in")
+    except OSError as error:
+        raise DataError(f"Can't read {folder}: {error.strerror}.") from None
+    for entry in entries:
+        plain = plain_path(entry)
+        if entry.is_dir():
+            if not entry.name.startswith((".", "__")):
+                yield from _walk(entry, visited)
+        elif words:
+            yield from [entry] * (entry == words)
+        elif plain.name == "nlu.md" or not (
+            _NOT_DATA_NAME.fullmatch(plain.name) or plain.suffix.lower() in _NOT_DATA_SUFFIXES
+        ):
+            yield entry
+
+
+def _stem(path: Path) -> Path:
+    """The path without what only tells its format. `eng.train` keeps its suffix."""
+    plain = plain_path(path)
+    if plain.name == "seq.in":
+        return plain.parent
+    return plain if part_named(plain.suffix[1:]) else plain.with_suffix("")
+
+
+def _without_twins(paths: list[Path], format: str | None) -> list[Path]:
+    """Reading both `train.csv` and `train.jsonl` would count each sentence twice."""
+    groups = defaultdict(list)
+    for path in paths:
+        groups[tuple(name for name in _stem(path).parts if name not in READERS)].append(path)
+    for twins in groups.values():
+        if len(twins) > 1:
+            chosen = [path for path in twins if format and format_by_name(path) == format]
+            if len(chosen) != 1:
+                raise DataError(
+                    f"{twins[0]} and {twins[1]} look like the same data twice. "
+                    "Move one away, or choose by their suffix with --format."
+                )
+            twins[:] = chosen
+    return [twins[0] for twins in groups.values()]
+
+
+def _readings(components: tuple[str, ...]) -> list[_Name]:
+    readings = []
+    for depth, component in enumerate(components):
+        for word in _WORD.finditer(component):
+            before, after = component[: word.start()], component[word.end() :]
+            # In "BookTrainTicket" and "étest", the word is only a piece of the name.
+            inside = before[-1:].isalpha() and (after[:1].isalpha() or word[0].islower())
+            if (part := part_named(word[0])) and not inside and not after[:1].islower():
+                rest = (before.rstrip(" ._-") + after).strip(" ._-")
+                rests = (*components[:depth], rest, *components[depth + 1 :])
+                readings.append(_Name(part, rests, (depth, not before)))
+    return readings
+
+
+def _read_names(folder: Path, paths: list[Path]) -> dict[Path, _Name]:
+    components = {path: _stem(path).relative_to(folder).parts for path in paths}
+    readings = {path: _readings(components[path]) for path in paths}
+    # A domain may be called "train". Its files follow the pattern of the others.
+    votes = Counter(found[0].position for found in readings.values() if len(found) == 1)
+    return {
+        path: max(found, key=lambda name: votes[name.position])
+        if found
+        else _Name(None, components[path])
+        for path, found in readings.items()
+    }
+
+
+def _check_strays(folder: Path, strays: list[Path], parted: dict[Path, _Name]) -> None:
+    """Among `hotel.txt`, `taxi.txt` and `train.txt`, "train" is no part."""
+    first = next(iter(parted))
+    alike = [path for path in strays if path.suffix == first.suffix]
+    if alike and len({name.part for name in parted.values()}) == 1:
+        names = listing(str(path.relative_to(folder)) for path in alike)
+        raise DataError(
+            f"{first} is named as a {parted[first].part} part, but {names} as no part. Name every "
+            "file's part, or put all the files in a folder called train."
+        )
+
+
+def _domains(names: dict[Path, _Name]) -> dict[Path, str]:
+    """The first folder or file name that tells apart the files of one part."""
+    for depth in range(max(len(name.rest) for name in names.values())):
+        labels = {path: "".join(name.rest[depth : depth + 1]) for path, name in names.items()}
+        labels = {path: "" if _SHARD.fullmatch(label) else label for path, label in labels.items()}
+        by_part = defaultdict(set)
+        for path, label in labels.items():
+            by_part[names[path].part].add(label)
+        if any(len(found) > 1 for found in by_part.values()):
+            _check_no_copies(labels, names)
+            return {path: compose(label) for path, label in labels.items() if label}
+    return {}
+
+
+def _check_no_copies(labels: dict[Path, str], names: dict[Path, _Name]) -> None:
+    unnamed = {names[path].part: path for path, label in labels.items() if not label}
+    for path, label in labels.items():
+        if label and (part := names[path].part) and part in unnamed:
+            raise DataError(
+                f"Both {unnamed[part]} and {path} are named as the {part} part. "
+                "Move one away, or name each after its domain."
+            )

@@ -1,0 +1,147 @@
+"""JSON Lines, one JSON array, or objects one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from frustrating.corpus.parts import part_named
+from frustrating.corpus.readers.fields import record_of, roles_of
+from frustrating.corpus.readers.record import Record, Source
+from frustrating.limits import MAX_LINE_BYTES
+
+_GAP = re.compile(r"[\s,]*")
+_SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+# `["call home", {"entities": []}]` is one sentence, where other arrays hold many.
+_TEXT_AND_SPANS = re.compile(r'\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\{')
+
+
+def read_json(source: Source) -> Iterator[Record]:
+    for number, line in source.lines:
+        try:
+            # An array is left to the parser that streams.
+            value = orjson.loads(line) if line[:1] == "{" else None
+        except orjson.JSONDecodeError:
+            value = None
+        if value is None:
+            for start, value in _Parser(source, number, line).values():
+                yield from _records(source, start, value)
+        elif "tokens" in value:
+            yield record_of(source, number, value)
+        else:
+            yield from _records(source, number, value)
+
+
+def _records(source: Source, line: int, value: Any, depth: int = 0) -> Iterator[Record]:
+    match value:
+        case dict() if depth < 3 and (lists := _wrapped_lists(value)):
+            for name, items in lists.items():
+                for item in items:
+                    for record in _records(source, line, item, depth + 1):
+                        if part_named(name):
+                            record.part = name
+                        elif len(lists) > 1:
+                            record.intent = name
+                        yield record
+        case dict():
+            yield record_of(source, line, value)
+        case [str(text), dict(annotations)]:
+            yield record_of(source, line, {"text": text, **annotations})
+        case [list(tokens), list(tags)]:
+            yield record_of(source, line, {"tokens": tokens, "tags": tags})
+        case str() | [str(), *_] if not source.labelled:
+            yield record_of(source, line, {"text" if isinstance(value, str) else "tokens": value})
+        case _:
+            raise source.error(
+                line, f'Expected an object like {{"tokens": [], "tags": []}}, not {value!r:.60}.'
+            )
+
+
+def _wrapped_lists(value: dict[str, Any]) -> dict[str, list[Any]]:
+    """The lists of sentences in an object that isn't one itself: `{"train": [...], ...}`."""
+    roles = roles_of(tuple(value))
+    if roles.tokens or any(isinstance(value[name], str) for name in roles.text):
+        return {}
+    if isinstance(rasa := value.get("rasa_nlu_data"), dict):
+        value = {"examples": rasa.get("common_examples")}
+    return {
+        name: items
+        for name, items in value.items()
+        if isinstance(items, list) and items and isinstance(items[0], dict | list)
+    }
+
+
+class _Parser:
+    """Reads values that span lines or share one, and the items of an array one at a time."""
+
+    def __init__(self, source: Source, number: int, line: str) -> None:
+        self._source = source
+        self._text = line
+        self._position = 0
+        self._line = number  # of `_position`
+        self._decoder = json.JSONDecoder()
+
+    def values(self) -> Iterator[tuple[int, Any]]:
+        """Each value and its first line, up to the first line end that is outside them all."""
+        array_line = None
+        while True:
+            gap = _GAP.match(self._text, self._position)
+            self._advance(gap.end() if gap else self._position)
+            mark = self._text[self._position : self._position + 1]
+            if not mark:
+                if array_line is None:
+                    return
+                if not self._read_more():
+                    raise self._source.error(array_line, "The array that starts here never ends.")
+            elif mark == "]" and array_line is not None:
+                array_line = None
+                self._advance(self._position + 1)
+            elif mark == "[" and array_line is None and not self._at_one_sentence():
+                array_line = self._line
+                self._advance(self._position + 1)
+            else:
+                yield self._line, self._value()
+
+    def _at_one_sentence(self) -> bool:
+        return _TEXT_AND_SPANS.match(self._text, self._position) is not None
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = self._decoder.raw_decode(self._text, self._position)
+                if _SURROGATE_ESCAPE.search(self._text, self._position, end):
+                    json.dumps(value, ensure_ascii=False).encode()
+            except json.JSONDecodeError as error:
+                if error.pos >= len(self._text) and self._read_more():
+                    continue
+                line = self._line + self._text.count("\n", self._position, error.pos)
+                where = f"column {error.colno}" + (f" of line {line}" * (line != self._line))
+                problem = f"{error.msg.removesuffix(' at')} at {where}"
+            except UnicodeError:
+                problem = "A \\u escape is half of a character"
+            except (ValueError, RecursionError):
+                problem = "A value is too long or too deeply nested"
+            else:
+                self._advance(end)
+                return value
+            raise self._source.error(self._line, f"This is not valid JSON. {problem}.")
+
+    def _advance(self, position: int) -> None:
+        self._line += self._text.count("\n", self._position, position)
+        self._position = position
+
+    def _read_more(self) -> bool:
+        """Double the text in hand, so that parsing it again and again stays linear."""
+        lines, added = [self._text[self._position :]], 0
+        if len(lines[0]) > MAX_LINE_BYTES:
+            raise self._source.error(self._line, f"The value is over {MAX_LINE_BYTES:,} bytes.")
+        for _, line in self._source.lines:
+            lines.append(line)
+            added += len(line) + 1
+            if added > len(lines[0]):
+                break
+        if added:
+            self._text, self._position = "\n".join(lines), 0
+        return added > 0

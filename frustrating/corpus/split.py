@@ -1,0 +1,58 @@
+"""Holding out a test part from data that comes without one."""
+
+from hashlib import blake2b
+
+import numpy as np
+
+from frustrating.arrays import Ints, group_by
+from frustrating.corpus.column import Column, code
+from frustrating.corpus.corpus import Corpus, sentence_keys
+from frustrating.corpus.normalize import lower_case
+from frustrating.errors import DataError, SettingError
+
+
+def sentence_groups(tokens: Column) -> tuple[list[bytes], Ints]:
+    """The distinct sentences, ignoring case, as keys; and each sentence's index among them."""
+    folded = tokens.renamed(map(lower_case, tokens.types))
+    index: dict[bytes, int] = {}
+    groups = [index.setdefault(key, len(index)) for key in sentence_keys([folded])]
+    return list(index), np.array(groups, np.int64)
+
+
+def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tuple[Corpus, Corpus]:
+    """The train and test parts, with about `test_share` of each domain in the second.
+
+    Repeats of a sentence stay on one side, and every domain keeps a sentence to train on. The
+    order of the sentences plays no part.
+    """
+    if not 0 < test_share < 1:
+        raise SettingError(f"The test share must be between 0 and 1, not {test_share}.")
+    keys, groups = sentence_groups(corpus.tokens)
+    hashes = [blake2b(f"{seed} ".encode() + key, digest_size=8).digest() for key in keys]
+    ranks = np.frombuffer(b"".join(hashes), ">u8")
+    names, domain_ids = code(corpus.domains)
+    in_test, settled = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
+    # Small domains choose first: a large one can make up for sentences that they share.
+    for sentences in sorted(group_by(domain_ids, len(names)), key=len):
+        own, sizes = np.unique(groups[sentences], return_counts=True)
+        wanted = max(round(test_share * len(sentences)), 1) - int(sizes[in_test[own]].sum())
+        order = np.argsort(ranks[own], kind="stable")
+        free = order[~settled[own[order]]]
+        if not (settled[own] & ~in_test[own]).any():
+            if not len(free) and len(own):
+                in_test[own[order[0]]] = False
+            free = free[:-1]
+        for group, size in zip(own[free].tolist(), sizes[free].tolist(), strict=True):
+            if wanted <= 0:
+                break
+            if size <= 2 * wanted:  # taking it comes nearer to the share than leaving it
+                in_test[group] = True
+                wanted -= size
+        settled[own] = True
+    if not in_test.any():
+        raise DataError(
+            f"There are too few different sentences ({len(keys)}) to hold some out for testing. "
+            "Add more, or give the data train and test parts."
+        )
+    held_out = in_test[groups]
+    return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))

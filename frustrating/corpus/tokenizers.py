@@ -1,0 +1,249 @@
+"""Splitting raw text the way that training data was split.
+
+From finest to coarsest, for `Let's meet at 1:30, a.m.`:
+
+    characters    L|e|t|'|s|m|e|e|t|a|t|1|:|3|0|,|a|.|m|.
+    punctuation   Let|'|s|meet|at|1|:|30|,|a|.|m|.
+    words         Let's|meet|at|1:30|,|a.m.
+    whitespace    Let's|meet|at|1:30,|a.m.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any
+
+import regex
+
+from frustrating.corpus.characters import CHARACTER, CHUNK, PIECE, UNSPACED, UNSPACED_RUN
+from frustrating.corpus.column import Column
+from frustrating.corpus.normalize import lower_case
+from frustrating.errors import check_choice
+
+_NLTK_CLASSES = {
+    "treebank": "NLTKWordTokenizer",
+    "toktok": "ToktokTokenizer",
+    "tweet": "TweetTokenizer",
+    "wordpunct": "WordPunctTokenizer",
+}
+TOKENIZERS = ("characters", "punctuation", "words", "whitespace", *_NLTK_CLASSES)
+
+_LONGEST_WORD = 40  # longer strings are never looked up, which keeps splitting linear
+_RARE = 0.001  # the share of training tokens that a tokenizer may fail to give back
+_CLITIC = regex.compile(r"(?:n't|'\p{L}{1,6})$")
+_KEEPS_ITS_PUNCTUATION = regex.compile(
+    r"(?:\p{L}\.)+|(?:mrs?|ms|dr|jr|vs|etc)\.|\p{L}{2,}in'|'(?:s|m|d|re|ve|ll)|<\w+>|&\w+;"
+)
+_QUOTES = ("'", "‘", "’")
+
+Offsets = list[tuple[int, int]]
+
+
+def pieces(text: str) -> list[str]:
+    """Runs of letters and digits, and every other character alone."""
+    if text.isascii() and text.isalnum():
+        return [text]
+    return list(PIECE.findall(text))
+
+
+class Tokenizer:
+    """Splits text by the rule called `name`, keeping the words of `vocabulary` whole.
+
+    `clitics`, such as "'s", are split from the ends of other words.
+    """
+
+    def __init__(
+        self, name: str, vocabulary: Collection[str] = (), clitics: Collection[str] = ()
+    ) -> None:
+        check_choice("tokenizer", name, TOKENIZERS)
+        self.name = name
+        self._clitics = frozenset(map(_key, clitics) if name == "words" else ())
+        self._vocabulary: frozenset[str] = frozenset()
+        self._vocabulary = frozenset(_key(word) for word in vocabulary if self._must_know(word))
+        self._longest = max(map(len, self._vocabulary), default=0)
+
+    def __repr__(self) -> str:
+        return f"Tokenizer({self.name!r})"
+
+    def state(self) -> dict[str, Any]:
+        vocabulary, clitics = sorted(self._vocabulary), sorted(self._clitics)
+        return {"name": self.name, "vocabulary": vocabulary, "clitics": clitics}
+
+    @staticmethod
+    def from_state(state: Mapping[str, Any]) -> "Tokenizer":
+        return Tokenizer(state["name"], state["vocabulary"], state["clitics"])
+
+    def offsets(self, text: str) -> Offsets:
+        """Where each token starts and ends. Every character but white space is in one token."""
+        if self.name == "characters":
+            return [match.span() for match in CHARACTER.finditer(text)]
+        if self.name in _NLTK_CLASSES:
+            return _align(self._nltk.tokenize(text), text)
+        offsets: Offsets = []
+        end = 0
+        for chunk in text.split():
+            start = text.index(chunk, end)
+            end = start + len(chunk)
+            if chunk.isascii() and chunk.isalnum():
+                offsets.append((start, end))
+            else:
+                offsets += pairwise(accumulate(map(len, self._split(chunk)), initial=start))
+        return offsets
+
+    @cached_property
+    def _nltk(self) -> Any:
+        import nltk.tokenize
+
+        return getattr(nltk.tokenize, _NLTK_CLASSES[self.name])()
+
+    def _must_know(self, word: str) -> bool:
+        """Whether the word would be split if it weren't in the vocabulary."""
+        if self.name not in ("punctuation", "words") or not 1 < len(word) <= _LONGEST_WORD:
+            return False
+        if UNSPACED.search(word):
+            return bool(UNSPACED_RUN.fullmatch(word)) and len(pieces(word)) > 1
+        if self.name == "punctuation" or word.isalnum() or not CHUNK.fullmatch(word):
+            return False
+        # Between other marks, as in "(:))", even a word with no letters needs looking up.
+        return self._peel(pieces(word)) != [word]
+
+    def _split(self, chunk: str) -> Iterable[str]:
+        if self.name == "whitespace":
+            return [chunk]
+        runs = UNSPACED_RUN.split(chunk)  # the odd ones are in unspaced scripts
+        if self.name == "words" and len(runs) == 1 and not any(map(_is_wordlike, chunk)):
+            return [chunk]  # such as ":-)"
+        tokens: list[str] = []
+        for number, run in enumerate(runs):
+            if number % 2:
+                tokens += self._longest_matches(pieces(run))
+            else:
+                tokens += self._peel(pieces(run)) if self.name == "words" else pieces(run)
+        return tokens
+
+    def _longest_matches(self, characters: list[str]) -> Iterator[str]:
+        start = 0
+        while start < len(characters):
+            end = min(start + max(self._longest, 1), len(characters))
+            while end > start + 1 and _key("".join(characters[start:end])) not in self._vocabulary:
+                end -= 1
+            yield "".join(characters[start:end])
+            start = end
+
+    def _peel(self, parts: list[str]) -> list[str]:
+        """Split the punctuation at a word's edges from it, but for what belongs to the word."""
+        inner = [index for index, part in enumerate(parts) if _is_wordlike(part[0])]
+        if not inner:
+            return _join_repeats(parts)
+        first, last = inner[0], inner[-1] + 1
+        if first and parts[first - 1] in ("@", "#"):
+            first -= 1
+        start, end = self._widest_known(parts, first, last)
+        word = "".join(parts[start:end])
+        middle = self._split_clitic(word) if _key(word) not in self._vocabulary else [word]
+        return _join_repeats(parts[:start]) + middle + _join_repeats(parts[end:])
+
+    def _widest_known(self, parts: list[str], first: int, last: int) -> tuple[int, int]:
+        """Widen `parts[first:last]` by the few marks that make it a known word, if any do."""
+        quoted = first > 0 and parts[first - 1] in _QUOTES and any(map(_is_quote, parts[last:]))
+        if last - first > _LONGEST_WORD or quoted:
+            return first, last
+        for start in range(max(first - 3, 0), first + 1):
+            for end in range(min(last + 3, len(parts)), last - 1, -1):
+                key = _key("".join(parts[start:end]))
+                if key in self._vocabulary or _KEEPS_ITS_PUNCTUATION.fullmatch(key):
+                    return start, end
+        return first, last
+
+    def _split_clitic(self, word: str) -> list[str]:
+        for size in range(min(len(word) - 1, 12), 1, -1) if self._clitics else ():
+            if _key(word[-size:]) in self._clitics:
+                return [word[:-size], word[-size:]]
+        return [word]
+
+
+def _key(word: str) -> str:
+    return lower_case(word).replace("’", "'")
+
+
+def _is_wordlike(character: str) -> bool:
+    return character.isalnum()
+
+
+def _is_quote(part: str) -> bool:
+    return part in _QUOTES
+
+
+def _join_repeats(marks: list[str]) -> list[str]:
+    """Each mark alone, but for runs such as "..." and "!!"."""
+    tokens: list[list[str]] = []
+    for mark in marks:
+        if tokens and mark in (".", "!", "?", "-") and mark == tokens[-1][0]:
+            tokens[-1].append(mark)
+        else:
+            tokens.append([mark])
+    return ["".join(token) for token in tokens]
+
+
+def _align(tokens: list[str], text: str) -> Offsets:
+    """Offsets for the tokens of a tokenizer that may respell some, as nltk does quotes."""
+    cuts, position = set(), 0
+    for token in tokens:
+        while position < len(text) and text[position].isspace():
+            position += 1
+        if token in ("``", "''") and text.startswith('"', position):
+            token = '"'
+        start = text.find(token, position, position + len(token) + _LONGEST_WORD)
+        if start >= 0:
+            position = start + len(token)
+            cuts.update((start, position))
+    offsets: Offsets = []
+    for match in CHARACTER.finditer(text):
+        start, end = match.span()
+        if offsets and offsets[-1][1] == start and start not in cuts:
+            start = offsets.pop()[0]
+        offsets.append((start, end))
+    return offsets
+
+
+def learn_tokenizer(tokens: Column, name: str | None = None) -> Tokenizer:
+    """The finest tokenizer that gives the tokens back, or the one called `name`."""
+    counts = Counter(dict(zip(tokens.types, tokens.counts().tolist(), strict=True)))
+    name = name or _finest_name(counts)
+    if name != "words":
+        return Tokenizer(name, counts)
+    folded: Counter[str] = Counter()
+    for word, count in counts.items():
+        folded[_key(word)] += count
+    return Tokenizer(
+        name, [word for word in folded if not _is_slip(word, folded)], _clitics(folded)
+    )
+
+
+def _finest_name(counts: Counter[str]) -> str:
+    # A token with a space in it is one that no tokenizer gives back.
+    spaced = [word for word in counts if CHUNK.fullmatch(word) and not UNSPACED.search(word)]
+    allowed = _RARE * counts.total()
+    broken = sum(counts[word] for word in spaced if len(pieces(word)) > 1)
+    # A few words like "o'clock" are exceptions only if other words were split at such marks.
+    if broken > min(allowed, sum(counts[mark] for mark in "'’-:/")):
+        return "words"
+    letters = sum(counts[word] for word in spaced if len(word) == 1 and word.isalnum())
+    longer = sum(counts[word] for word in spaced if not CHARACTER.fullmatch(word))
+    return "characters" if longer < min(allowed, letters / 10) else "punctuation"
+
+
+def _is_slip(word: str, counts: Counter[str]) -> bool:
+    """Whether a word such as "please." kept a mark that the data usually splits off."""
+    stem, mark = word[:-1], word[-1:]
+    return mark in ".,;:!?" and counts[word] < min(counts[stem], counts[mark]) and stem.isalnum()
+
+
+def _clitics(counts: Counter[str]) -> list[str]:
+    """The endings, such as "n't", that stand alone more often than they end a word."""
+    balance: Counter[str] = Counter()
+    for word, count in counts.items():
+        if "'" in word and (match := _CLITIC.search(word)):
+            balance[match[0]] += -count if match.start() else count
+    return [clitic for clitic, surplus in balance.items() if surplus > 0]
