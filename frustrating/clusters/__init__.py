@@ -1,0 +1,1 @@
+"""Brown clustering and `paths` files."""

@@ -57,9 +57,9 @@ class Neighbours(NamedTuple):
 
 
 @subroutine
-def _f(table: Ints, n: int) -> int:
+def _f(table: Ints, n: int | np.int64) -> int:
     if n < len(table):
-        return table[np.uint64(n)]  # type: ignore[no-any-return]  # unsigned: no test for n < 0
+        return int(table[np.uint64(n)])  # an unsigned index saves the test for a negative one
     return int(n * math.log(n) * UNITS_PER_NAT)
 
 
@@ -84,7 +84,7 @@ def _own_losses(window: Window, a: int, losses: Ints) -> None:
 
 
 @subroutine
-def _shift(table: Ints, context: Ints, old: int, new: int, sums: Ints) -> None:
+def _shift(table: Ints, context: Ints, old: int | np.int64, new: int, sums: Ints) -> None:
     """Add g(old, context[b]) - g(new, context[b]) to each `sums[b]`, for (slots,) of them."""
     constant = _f(table, new) - _f(table, old)
     for b in range(len(sums)):
@@ -146,10 +146,8 @@ def _catch_up(window: Window, newcomer: int) -> None:
                 if cluster >= len(sizes) or cluster == newcomer or not sizes[cluster]:
                     continue
                 for side in range(2):
-                    old, new = (
-                        applied[side, context, cluster],
-                        window.counts[side, context, cluster],
-                    )
+                    old = applied[side, context, cluster]
+                    new = window.counts[side, context, cluster]
                     if old != new:
                         sums = window.overlap[cluster]
                         _shift(window.n_log_n, applied[side, context], old, new, sums)
