@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import starts_of
-from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, code
+from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
+from frustrating.corpus.joining import joined
 from frustrating.corpus.labelling import tag_text
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.readers.record import Record
@@ -153,12 +153,10 @@ def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) ->
     """The parts, with the one scheme that their tags are in."""
     parts = {name: builder.build() for name, builder in builders.items()}
     only_text = all(builder.n_texts == len(builder) for builder in builders.values())
+    tags = joined([part.tags for part in parts.values()])
     try:
-        if only_text:
-            scheme = Scheme(scheme_name or "bio")
-            detect_scheme(_joined([part.tags for part in parts.values()]), "bio")
-        else:
-            scheme = detect_scheme(_joined([part.tags for part in parts.values()]), scheme_name)
+        # Spans in characters became BIO tags. They are spelled again below in the scheme asked for.
+        scheme = detect_scheme(tags, "bio" if only_text else scheme_name)
         if scheme_name is None and not scheme.has_spans:
             for part in parts.values():
                 check_tags_are_not_words(part.tokens, part.tags)
@@ -166,6 +164,8 @@ def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) ->
         name = next(name for name, part in parts.items() if error.tag in part.tags.types)
         tags = parts[name].tags
         raise builders[name].error_at(tags, tags.types.index(error.tag), str(error)) from None
+    if only_text:
+        scheme = Scheme(scheme_name or "bio")
     return {
         name: Corpus(
             part.tokens,
@@ -176,13 +176,3 @@ def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) ->
         )
         for name, part in parts.items()
     }
-
-
-def _joined(columns: list[Column]) -> Column:
-    if len(columns) == 1:
-        return columns[0]
-    types, new_ids = code(name for column in columns for name in column.types)
-    firsts = starts_of([len(column.types) for column in columns])
-    ids = [new_ids[first:][column.ids] for first, column in zip(firsts, columns, strict=False)]
-    lengths = np.concatenate([column.lengths for column in columns])
-    return Column(types, np.concatenate(ids), starts_of(lengths))

@@ -3,7 +3,10 @@
 import regex
 
 _SPACE = r"\s\x1c-\x1f"  # what str.split splits on
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ、。，！？：；（）「」"
+    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+)
 _EXTENDER = r"[\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}]|\u200d\p{ExtPict}?"
 # Like \X, but it never takes in a space and never looks back.
 _CHARACTER = rf"(?:\p{{RI}}{{2}}|[^{_SPACE}])(?:{_EXTENDER})*+"

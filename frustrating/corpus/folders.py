@@ -22,11 +22,14 @@ _NOT_DATA_NAME = re.compile(
     r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.(?:txt|json))?",
     re.IGNORECASE,
 )
-_NOT_DATA_SUFFIXES = frozenset(
-    [".bak", ".bib", ".cfg", ".html", ".ini", ".ipynb", ".jpg", ".lock", ".log", ".md", ".model", ".orig", ".pdf", ".png", ".py", ".rst", ".sh", ".svg", ".templates", ".tex", ".tmp", ".toml"]
+_NOT_DATA_SUFFIX = re.compile(
+    r"\.(?:bak|bib|cfg|html|ini|ipynb|jpg|lock|log|md|model|orig|pdf|png|py|rst|sh|svg|templates"
+    r"|tex|tmp|toml)",
+    re.IGNORECASE,
 )
-_UNREADABLE_SUFFIXES = frozenset(
-    [".7z", ".arrow", ".bz2", ".docx", ".numbers", ".ods", ".parquet", ".pickle", ".pkl", ".spacy", ".tar", ".tgz", ".xls", ".xlsx", ".xz", ".zip", ".zst"]
+_UNREADABLE_SUFFIX = re.compile(
+    r"\.(?:7z|arrow|bz2|docx|numbers|ods|parquet|pickle|pkl|spacy|tar|tgz|xlsx?|xz|zip|zst)",
+    re.IGNORECASE,
 )
 
 
@@ -82,7 +85,7 @@ def list_data(path: Path, format: str | None = None) -> Listing:
 
 
 def _is_unreadable(path: Path) -> bool:
-    return plain_path(path).suffix.lower() in _UNREADABLE_SUFFIXES
+    return _UNREADABLE_SUFFIX.fullmatch(plain_path(path).suffix) is not None
 
 
 def _advice(path: Path) -> str:
@@ -115,7 +118,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
         elif words:
             yield from [entry] * (entry == words)
         elif plain.name == "nlu.md" or not (
-            _NOT_DATA_NAME.fullmatch(plain.name) or plain.suffix.lower() in _NOT_DATA_SUFFIXES
+            _NOT_DATA_NAME.fullmatch(plain.name) or _NOT_DATA_SUFFIX.fullmatch(plain.suffix)
         ):
             yield entry
 

@@ -108,7 +108,7 @@ def read_records(path: PathLike, options: ReadOptions = _DEFAULTS) -> Iterator[R
 
 def data_files(path: PathLike) -> list[Path]:
     """Every file that reading `path` could take as data."""
-    files = []
+    files: list[Path] = []
     for file in candidate_files(Path(path)):
         files += seq_files(file.parent).values() if format_by_name(file) == "seq" else [file]
     return files

@@ -79,7 +79,7 @@ class Scheme:
             return self.outside
         if self.name not in _PREFIXES:
             return slot
-        begin, inner, end, single = _PREFIXES[self.name]
+        begin, inner, end, single = tuple(_PREFIXES[self.name])
         prefix = (single if last else begin) if first else (end if last else inner)
         if self.name == "iob1" and first and touching:
             prefix = "B"

@@ -9,7 +9,7 @@ From finest to coarsest, for `Let's meet at 1:30, a.m.`:
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
@@ -31,11 +31,12 @@ TOKENIZERS = ("characters", "punctuation", "words", "whitespace", *_NLTK_CLASSES
 
 _LONGEST_WORD = 40  # longer strings are never looked up, which keeps splitting linear
 _RARE = 0.001  # the share of training tokens that a tokenizer may fail to give back
-_CLITIC = regex.compile(r"(?:n't|'\p{L}{1,6})$")
+_CLITIC = regex.compile(r"(?:n't|'\p{L}{1,4})$")
+_INITIAL = regex.compile(r"\p{L}\.")
 _KEEPS_ITS_PUNCTUATION = regex.compile(
-    r"(?:\p{L}\.)+|(?:mrs?|ms|dr|jr|vs|etc)\.|\p{L}{2,}in'|'(?:s|m|d|re|ve|ll)|<\w+>|&\w+;"
+    r"(?:\p{L}\.){2,}|(?:mrs?|ms|dr|jr|vs|etc)\.|\p{L}{2,}in'|'(?:s|m|d|re|ve|ll)|<\w+>|&\w+;"
 )
-_QUOTES = ("'", "‘", "’")
+_QUOTES = frozenset("'‘’")
 
 Offsets = list[tuple[int, int]]
 
@@ -50,29 +51,38 @@ def pieces(text: str) -> list[str]:
 class Tokenizer:
     """Splits text by the rule called `name`, keeping the words of `vocabulary` whole.
 
-    `clitics`, such as "'s", are split from the ends of other words.
+    The `words` rule also splits `clitics`, such as "'s", from the ends of other words, and with
+    `initials` leaves a single letter its full stop.
     """
 
     def __init__(
-        self, name: str, vocabulary: Collection[str] = (), clitics: Collection[str] = ()
+        self,
+        name: str,
+        vocabulary: Collection[str] = (),
+        clitics: Collection[str] = (),
+        initials: bool = True,
     ) -> None:
         check_choice("tokenizer", name, TOKENIZERS)
         self.name = name
-        self._clitics = frozenset(map(_key, clitics) if name == "words" else ())
-        self._vocabulary: frozenset[str] = frozenset()
-        self._vocabulary = frozenset(_key(word) for word in vocabulary if self._must_know(word))
-        self._longest = max(map(len, self._vocabulary), default=0)
+        self._clitics = frozenset(map(_key, clitics))
+        self._initials = initials
+        self._vocabulary: frozenset[str] = frozenset()  # `_must_know` tries the rule without it
+        self._vocabulary = frozenset(filter(self._must_know, map(_key, vocabulary)))
 
     def __repr__(self) -> str:
         return f"Tokenizer({self.name!r})"
 
     def state(self) -> dict[str, Any]:
-        vocabulary, clitics = sorted(self._vocabulary), sorted(self._clitics)
-        return {"name": self.name, "vocabulary": vocabulary, "clitics": clitics}
+        return {
+            "name": self.name,
+            "vocabulary": sorted(self._vocabulary),
+            "clitics": sorted(self._clitics),
+            "initials": self._initials,
+        }
 
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Tokenizer":
-        return Tokenizer(state["name"], state["vocabulary"], state["clitics"])
+        return Tokenizer(state["name"], state["vocabulary"], state["clitics"], state["initials"])
 
     def offsets(self, text: str) -> Offsets:
         """Where each token starts and ends. Every character but white space is in one token."""
@@ -97,6 +107,10 @@ class Tokenizer:
 
         return getattr(nltk.tokenize, _NLTK_CLASSES[self.name])()
 
+    @cached_property
+    def _prefixes(self) -> set[str]:
+        return {word[:end] for word in self._vocabulary for end in range(1, len(word) + 1)}
+
     def _must_know(self, word: str) -> bool:
         """Whether the word would be split if it weren't in the vocabulary."""
         if self.name not in ("punctuation", "words") or not 1 < len(word) <= _LONGEST_WORD:
@@ -105,14 +119,13 @@ class Tokenizer:
             return bool(UNSPACED_RUN.fullmatch(word)) and len(pieces(word)) > 1
         if self.name == "punctuation" or word.isalnum() or not CHUNK.fullmatch(word):
             return False
-        # Between other marks, as in "(:))", even a word with no letters needs looking up.
-        return self._peel(pieces(word)) != [word]
+        return self._split(word) != [word]
 
-    def _split(self, chunk: str) -> Iterable[str]:
+    def _split(self, chunk: str) -> list[str]:
         if self.name == "whitespace":
             return [chunk]
         runs = UNSPACED_RUN.split(chunk)  # the odd ones are in unspaced scripts
-        if self.name == "words" and len(runs) == 1 and not any(map(_is_wordlike, chunk)):
+        if self.name == "words" and len(runs) == 1 and not any(map(str.isalnum, chunk)):
             return [chunk]  # such as ":-)"
         tokens: list[str] = []
         for number, run in enumerate(runs):
@@ -125,20 +138,26 @@ class Tokenizer:
     def _longest_matches(self, characters: list[str]) -> Iterator[str]:
         start = 0
         while start < len(characters):
-            end = min(start + max(self._longest, 1), len(characters))
-            while end > start + 1 and _key("".join(characters[start:end])) not in self._vocabulary:
-                end -= 1
+            end = start + 1
+            for stop in range(start + 2, len(characters) + 1):
+                key = _key("".join(characters[start:stop]))
+                if key not in self._prefixes:
+                    break
+                if key in self._vocabulary:
+                    end = stop
             yield "".join(characters[start:end])
             start = end
 
     def _peel(self, parts: list[str]) -> list[str]:
         """Split the punctuation at a word's edges from it, but for what belongs to the word."""
-        inner = [index for index, part in enumerate(parts) if _is_wordlike(part[0])]
+        inner = [index for index, part in enumerate(parts) if part[0].isalnum()]
         if not inner:
             return _join_repeats(parts)
         first, last = inner[0], inner[-1] + 1
         if first and parts[first - 1] in ("@", "#"):
             first -= 1
+        if parts[last : last + 1] == ["/"] and parts[first + 1 : first + 4] == [":", "/", "/"]:
+            last += 1
         start, end = self._widest_known(parts, first, last)
         word = "".join(parts[start:end])
         middle = self._split_clitic(word) if _key(word) not in self._vocabulary else [word]
@@ -146,15 +165,18 @@ class Tokenizer:
 
     def _widest_known(self, parts: list[str], first: int, last: int) -> tuple[int, int]:
         """Widen `parts[first:last]` by the few marks that make it a known word, if any do."""
-        quoted = first > 0 and parts[first - 1] in _QUOTES and any(map(_is_quote, parts[last:]))
+        quoted = _QUOTES.intersection(parts[:first]) and _QUOTES.intersection(parts[last:])
         if last - first > _LONGEST_WORD or quoted:
             return first, last
         for start in range(max(first - 3, 0), first + 1):
             for end in range(min(last + 3, len(parts)), last - 1, -1):
-                key = _key("".join(parts[start:end]))
-                if key in self._vocabulary or _KEEPS_ITS_PUNCTUATION.fullmatch(key):
+                if self._is_known(_key("".join(parts[start:end]))):
                     return start, end
         return first, last
+
+    def _is_known(self, key: str) -> bool:
+        initial = self._initials and _INITIAL.fullmatch(key)
+        return bool(initial or key in self._vocabulary or _KEEPS_ITS_PUNCTUATION.fullmatch(key))
 
     def _split_clitic(self, word: str) -> list[str]:
         for size in range(min(len(word) - 1, 12), 1, -1) if self._clitics else ():
@@ -165,14 +187,6 @@ class Tokenizer:
 
 def _key(word: str) -> str:
     return lower_case(word).replace("’", "'")
-
-
-def _is_wordlike(character: str) -> bool:
-    return character.isalnum()
-
-
-def _is_quote(part: str) -> bool:
-    return part in _QUOTES
 
 
 def _join_repeats(marks: list[str]) -> list[str]:
@@ -188,7 +202,8 @@ def _join_repeats(marks: list[str]) -> list[str]:
 
 def _align(tokens: list[str], text: str) -> Offsets:
     """Offsets for the tokens of a tokenizer that may respell some, as nltk does quotes."""
-    cuts, position = set(), 0
+    cuts: set[int] = set()
+    position = 0
     for token in tokens:
         while position < len(text) and text[position].isspace():
             position += 1
@@ -216,9 +231,8 @@ def learn_tokenizer(tokens: Column, name: str | None = None) -> Tokenizer:
     folded: Counter[str] = Counter()
     for word, count in counts.items():
         folded[_key(word)] += count
-    return Tokenizer(
-        name, [word for word in folded if not _is_slip(word, folded)], _clitics(folded)
-    )
+    vocabulary = [word for word in folded if not _is_slip(word, folded)]
+    return Tokenizer(name, vocabulary, _clitics(folded), any(map(_INITIAL.fullmatch, vocabulary)))
 
 
 def _finest_name(counts: Counter[str]) -> str:
@@ -246,4 +260,5 @@ def _clitics(counts: Counter[str]) -> list[str]:
     for word, count in counts.items():
         if "'" in word and (match := _CLITIC.search(word)):
             balance[match[0]] += -count if match.start() else count
-    return [clitic for clitic, surplus in balance.items() if surplus > 0]
+    # Seen once, a longer one is more likely a word after an opening quote.
+    return [clitic for clitic, surplus in balance.items() if surplus > (len(clitic) > 3)]

@@ -93,9 +93,9 @@ def record_of(source: Source, line: int, fields: dict[str, Any]) -> Record:
     if record.tokens is not None:
         for name in roles.others:
             values = fields[name]
-            if type(values) is list and len(values) == len(record.tokens) and _is_flat(values):
-                if values is not record.tags or not source.labelled:
-                    record.columns[name] = list(map(str, values))
+            fits = type(values) is list and len(values) == len(record.tokens) and _is_flat(values)
+            if fits and (values is not record.tags or not source.labelled):
+                record.columns[name] = list(map(str, values))
     return record
 
 

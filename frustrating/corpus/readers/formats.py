@@ -92,7 +92,7 @@ def _has_header(lines: list[str], named: str | None) -> bool:
     roles = roles_of(tuple(header.names))
     if roles.tags or roles.domain or roles.intent or roles.part:
         return True
-    return named == "tsv" and header.index == 0
+    return named == "tsv" and header.lines_above == 0
 
 
 def _has_columns(source: Source, named: str | None) -> bool:
@@ -109,9 +109,9 @@ def _has_columns(source: Source, named: str | None) -> bool:
             cells = split_on_spaces(line)
             tags = [cell for cell in (cells[0], *cells[-2:]) if looks_like_tag(cell)]
             in_tabs = 1 < len(cells) == len(line.strip().split("\t"))
-            if not (source.labelled or named or in_tabs or (tags and 1 < len(cells) <= 5)):
-                if len(widths) < 5:
-                    return False
+            could_be_row = source.labelled or named or in_tabs or (tags and 1 < len(cells) <= 5)
+            if not could_be_row and len(widths) < 5:
+                return False
             widths.append(len(cells))
             tagged += bool(tags) and len(cells) > 1
             tabbed += in_tabs

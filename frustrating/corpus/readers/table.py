@@ -25,7 +25,7 @@ Row = tuple[int, dict[str, str]]  # a blank row has no cells
 
 
 class Header(NamedTuple):
-    index: int  # among the file's lines
+    lines_above: int
     delimiter: str
     names: list[str]
 
@@ -40,7 +40,7 @@ def find_header(lines: list[str]) -> Header | None:
             roles = roles_of(tuple(names))
             if roles.tokens or roles.text:
                 headers.append(Header(index, delimiter, names))
-    # A title may be the one word "Data". A sentence may be too, so only just above the header.
+    # A title may be the one word "Data", so a row of several names comes first.
     wider = (header for header in headers if sum(map(bool, header.names)) > 1)
     return next(wider, headers[0] if headers else None)
 
@@ -58,9 +58,9 @@ def read_table(source: Source) -> Iterator[Record]:
         return
     names = [name or f"column{index}" for index, name in enumerate(header.names, 1)]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise source.error(header.index + 1, f"Two columns are named {listing(repeated)}.")
+        raise source.error(header.lines_above + 1, f"Two columns are named {listing(repeated)}.")
     roles = roles_of(tuple(names), source.domain_field)
-    source.lines = islice(source.lines, header.index + 1, None)
+    source.lines = islice(source.lines, header.lines_above + 1, None)
     sample, rows = peek(_rows(source, header, names, roles), source.sample_size())
     filled = [cells for _, cells in sample if cells]
     if _has_row_per_token(filled, roles):

@@ -1,0 +1,214 @@
+"""What in a data set will hurt a model or its scores."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from frustrating.arrays import Bools, Ints, row_of_each
+from frustrating.corpus.column import UNKNOWN, Column, code
+from frustrating.corpus.corpus import Corpus, sentence_keys
+from frustrating.corpus.joining import joined
+from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.parts import UNSPLIT
+from frustrating.corpus.schemes import find_spans
+from frustrating.corpus.split import sentence_groups
+from frustrating.corpus.summary import slot_counts
+
+MOST_EXAMPLES = 5
+_LONG_SENTENCE = 1_000
+_SHOWN_TOKENS = 16
+
+Parts = Mapping[str, Corpus]
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str  # a stable name, for scripts
+    count: int
+    message: str
+    examples: list[str]
+
+
+def audit(parts: Parts, unmatched_gazetteers: Sequence[str] = ()) -> list[Finding]:
+    """Everything found in parts that were read together."""
+    slots = {name: slot_counts(part) for name, part in parts.items()}
+    _, groups = sentence_groups(joined([part.tokens for part in parts.values()]))
+    ends = np.cumsum([len(part) for part in parts.values()])
+    groups_by_part = dict(zip(parts, np.split(groups, ends[:-1]), strict=True))
+    findings = [
+        *_malformed_spans(parts),
+        *_similar_names(parts, slots),
+        *_absent_from_train(parts, slots),
+        *_seen_in_train(parts, groups_by_part),
+        _conflicts(parts, groups),
+        *_odd_lengths(parts),
+        _listed("unmatched_gazetteers", "Gazetteers that never match", unmatched_gazetteers),
+    ]
+    return [
+        replace(finding, message=finding.message[0].upper() + finding.message[1:])
+        for finding in findings
+        if finding.count
+    ]
+
+
+def _listed(kind: str, message: str, items: Iterable[str]) -> Finding:
+    examples = list(items)
+    return Finding(kind, len(examples), message, examples)
+
+
+def _in_sentences(kind: str, message: str, name: str, part: Corpus, found: Bools) -> Finding:
+    sentences = np.flatnonzero(found)
+    examples = [_show(name, part, sentence) for sentence in sentences[:MOST_EXAMPLES].tolist()]
+    return Finding(kind, len(sentences), message, examples)
+
+
+def _show(name: str, part: Corpus, sentence: int, token: int = 0) -> str:
+    """A sentence with its tags, or the stretch of a long one that holds `token`."""
+    start = max(token - _SHOWN_TOKENS // 2, 0)
+    pairs = list(zip(part.tokens[sentence], part.tags[sentence], strict=True))
+    shown = [
+        word if tag == part.scheme.outside else f"{word}/{tag or '?'}"
+        for word, tag in pairs[start : start + _SHOWN_TOKENS]
+    ]
+    words = ["..."] * (start > 0) + shown + ["..."] * (len(pairs) > start + _SHOWN_TOKENS)
+    return f"{_where(name)}sentence {sentence + 1} ({part.domains[sentence]}): {' '.join(words)}"
+
+
+def _where(name: str) -> str:
+    return "" if name == UNSPLIT else f"{name} "
+
+
+def _malformed_spans(parts: Parts) -> Iterator[Finding]:
+    for name, part in parts.items():
+        scheme = part.scheme
+        if scheme.name in ("iob1", "bare", "token"):  # any sequence of these tags is well formed
+            continue
+        proper = find_spans(part.tags, scheme).spell(scheme)
+        wrong = _marks(part, part.tags) != _marks(part, proper)
+        # Next to an unknown tag, any prefix may be right.
+        unknown = np.array([tag == UNKNOWN for tag in part.tags.types], bool)[part.tags.ids]
+        wrong &= ~(np.roll(unknown, 1) | np.roll(unknown, -1))
+        positions = np.flatnonzero(wrong)
+        _, firsts = np.unique(row_of_each(part.tags.starts)[positions], return_index=True)
+        places = map(part.tags.locate, positions[firsts[:MOST_EXAMPLES]].tolist())
+        yield Finding(
+            "malformed_spans",
+            len(firsts),
+            f"{_where(name)}sentences with a span that isn't valid {scheme.name.upper()} "
+            "(a tag that can't continue a span is read as starting one)",
+            [_show(name, part, sentence, token) for sentence, token in places],
+        )
+
+
+def _marks(part: Corpus, tags: Column) -> Ints:
+    """For each token, whether its tag opens a span and whether it closes one."""
+    meanings = map(part.scheme.read, tags.types)
+    return np.array([2 * tag.opens + tag.closes for tag in meanings], np.int8)[tags.ids]
+
+
+def _similar_names(
+    parts: Parts, slots: Mapping[str, Counter[tuple[str, str]]]
+) -> Iterator[Finding]:
+    labels: Counter[str] = Counter()
+    domains: Counter[str] = Counter()
+    for name, part in parts.items():
+        domains.update(part.domains)
+        for (_, slot), count in slots[name].items():
+            labels[slot] += count
+    for noun, counts in (("labels", labels), ("domains", domains)):
+        pairs = (f"{a!r} ({counts[a]:,}) and {b!r} ({counts[b]:,})" for a, b in _near(counts))
+        yield _listed(f"similar_{noun}", f"Pairs of {noun} that differ by case or a typo", pairs)
+
+
+def _near(counts: Counter[str]) -> list[tuple[str, str]]:
+    """Pairs of names that are one after folding, or after deleting a letter from each."""
+    folded = {name: re.sub(r"[\s_-]", "", lower_case(name)) for name in counts}
+    buckets = defaultdict(set)
+    for name, key in folded.items():
+        buckets[key].add(name)
+        for index, character in enumerate(key if 3 < len(key) < 100 else ""):
+            if character.isalpha():  # "Media_1" and "Media_2" are no typos
+                buckets[key[:index] + key[index + 1 :]].add(name)
+    pairs = {pair for names in buckets.values() for pair in combinations(sorted(names), 2)}
+    return [
+        (a, b)
+        for a, b in sorted(pairs)
+        # Short names such as "date" and "rate" are near by chance, unless one is rare.
+        if folded[a] == folded[b]
+        or min(len(folded[a]), len(folded[b])) > 4
+        or 4 * min(counts[a], counts[b]) <= max(counts[a], counts[b])
+    ]
+
+
+def _absent_from_train(
+    parts: Parts, slots: Mapping[str, Counter[tuple[str, str]]]
+) -> Iterator[Finding]:
+    if "train" not in parts:
+        return
+    trained = set(parts["train"].domains)
+    for name in [name for name in parts if name != "train"]:
+        domains = sorted(Counter(parts[name].domains).items())
+        yield _listed(
+            "unseen_domains",
+            f"{name} domains that train lacks",
+            (f"{domain!r} ({count:,})" for domain, count in domains if domain not in trained),
+        )
+        yield _listed(
+            "unseen_slots",
+            f"{name} slots that their domain lacks in train",
+            (
+                f"{slot!r} in {domain!r} ({count:,})"
+                for (domain, slot), count in slots[name].most_common()
+                if domain in trained and (domain, slot) not in slots["train"]
+            ),
+        )
+
+
+def _seen_in_train(parts: Parts, groups: Mapping[str, Ints]) -> Iterator[Finding]:
+    for name in [name for name in parts if name != "train" and "train" in parts]:
+        seen = np.isin(groups[name], groups["train"])
+        message = f"{name} sentences that are also in train ({seen.mean():.1%}), which lifts scores"
+        yield _in_sentences("seen_in_train", message, name, parts[name], seen)
+
+
+def _conflicts(parts: Parts, groups: Ints) -> Finding:
+    """One sentence of one domain with two sets of spans, in whichever parts."""
+    corpora = list(parts.values())
+    tags = joined([part.tags for part in corpora])
+    spelled = find_spans(tags, corpora[0].scheme).spell(corpora[0].scheme)
+    domains, domain_ids = code(domain for part in corpora for domain in part.domains)
+    unknown = np.array([tag == UNKNOWN for tag in tags.types], bool)[tags.ids]
+    partial = set(row_of_each(tags.starts)[unknown].tolist())
+    taggings = sentence_keys([spelled])
+    first: dict[int, int] = {}
+    other: dict[int, int] = {}
+    for sentence, key in enumerate((groups * len(domains) + domain_ids).tolist()):
+        if sentence in partial:
+            continue
+        if taggings[first.setdefault(key, sentence)] != taggings[sentence]:
+            other.setdefault(key, sentence)
+
+    def show(sentence: int) -> str:
+        for name, part in parts.items():
+            if sentence < len(part):
+                return _show(name, part, sentence)
+            sentence -= len(part)
+        raise IndexError(sentence)
+
+    shown = list(other)[:MOST_EXAMPLES]
+    examples = [f"{show(first[key])}  but  {show(other[key])}" for key in shown]
+    message = "Sentences tagged in two ways in one domain"
+    return Finding("conflicting_tags", len(other), message, examples)
+
+
+def _odd_lengths(parts: Parts) -> Iterator[Finding]:
+    for name, part in parts.items():
+        lengths = part.tokens.lengths
+        message = f"{_where(name)}sentences with no tokens"
+        yield _in_sentences("empty_sentences", message, name, part, lengths == 0)
+        message = f"{_where(name)}sentences of over {_LONG_SENTENCE:,} tokens (are breaks missing?)"
+        yield _in_sentences("long_sentences", message, name, part, lengths > _LONG_SENTENCE)
