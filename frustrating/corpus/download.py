@@ -57,7 +57,7 @@ DATA_SETS = {
             "test/seq.out": "58c07c9097d5e1f78889765c2a535a160f6455b90b3142055c8051847afcca47",
             "test/label": "37a26da3ad079bb41c42c85a3a8f827eb47efec4c5917ce5d08f4b2736e4f830",
         },
-        by_hand="Keep them in their train, valid and test folders, and give the one above as DATA.",
+        by_hand="Put their train, valid and test folders in one folder, and give that as DATA.",
     ),
 }
 
@@ -77,6 +77,8 @@ def download(
     check_choice("data set", name, DATA_SETS)
     if locale and name != "massive":
         raise SettingError(f"--locale is for massive. {name} is in English only.")
+    if mirror and not mirror.startswith(("http://", "https://")):
+        raise SettingError(f"--mirror must start with http:// or https://, not {mirror!r}.")
     folder = folder or Path(name)
     if folder.exists() and not folder.is_dir():
         raise SettingError(f"{folder} is a file. Name a folder with --output.")

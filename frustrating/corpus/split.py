@@ -48,6 +48,8 @@ def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tupl
             if size <= 2 * wanted:  # taking it comes nearer to the share than leaving it
                 in_test[group] = True
                 wanted -= size
+        if len(free) and not in_test[own].any():
+            in_test[own[free[np.argmin(sizes[free])]]] = True
         settled[own] = True
     if not in_test.any():
         raise DataError(

@@ -34,7 +34,7 @@ class Roles(NamedTuple):
     domain: str | None
     intent: str | None
     part: str | None
-    others: tuple[str, ...]
+    others: tuple[tuple[str, str], ...]  # each with the name that it would have as a column
 
 
 def plain_name(name: str) -> str:
@@ -56,7 +56,7 @@ def roles_of(names: tuple[str, ...], domain_field: str | None = None) -> Roles:
     if domain_field in names:
         domain = domain_field
     known = (*find((*_TOKENS, *_TEXT, *_TAGS, *_SPANS, *_PART)), domain)
-    others = tuple(name for name in names if name not in known)
+    others = tuple((name, plain) for plain, name in spellings.items() if name not in known)[::-1]
     tags = tuple(name for name in find(_TAGS) if name != domain)
     return Roles(
         *(find(_TOKENS), find(_TEXT), tags, find(_POS), find(_SPANS)),
@@ -91,11 +91,11 @@ def record_of(source: Source, line: int, fields: dict[str, Any]) -> Record:
     if record.tokens is None or record.tags is None:
         _read_other_shapes(source, record, roles)
     if record.tokens is not None:
-        for name in roles.others:
+        for name, column in roles.others:
             values = fields[name]
             fits = type(values) is list and len(values) == len(record.tokens) and _is_flat(values)
             if fits and (values is not record.tags or not source.labelled):
-                record.columns[name] = list(map(str, values))
+                record.columns[column] = list(map(str, values))
     return record
 
 

@@ -61,7 +61,7 @@ def choose_format(source: Source) -> str:
         return named or "text"
     if named is None and _JSON_START.match(filled[0]):
         return "jsonl"
-    if _has_header(lines, named):
+    if _has_header(lines if source.labelled or named else filled[:1], named):
         return "csv"
     if named is None and any(map(_RASA_START.match, filled)):
         return "rasa"
@@ -105,7 +105,7 @@ def _has_columns(source: Source, named: str | None) -> bool:
             return True
         if not line.strip():
             blank += bool(widths)
-        elif line[0] != "#":
+        elif not line.startswith("#" if source.labelled or named else "# "):
             cells = split_on_spaces(line)
             tags = [cell for cell in (cells[0], *cells[-2:]) if looks_like_tag(cell)]
             in_tabs = 1 < len(cells) == len(line.strip().split("\t"))

@@ -14,8 +14,8 @@ from frustrating.limits import MAX_LINE_BYTES
 
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
-# `["call home", {"entities": []}]` is one sentence, where other arrays hold many.
-_TEXT_AND_SPANS = re.compile(r'\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\{')
+# `["call home", {"entities": []}]` and `["call", "home"]` are sentences, not arrays of them.
+_LIST_WITH_A_STRING = re.compile(r'\[\s*"')
 
 
 def read_json(source: Source) -> Iterator[Record]:
@@ -51,8 +51,12 @@ def _records(source: Source, line: int, value: Any, depth: int = 0) -> Iterator[
             yield record_of(source, line, {"text": text, **annotations})
         case [list(tokens), list(tags)]:
             yield record_of(source, line, {"tokens": tokens, "tags": tags})
-        case str() | [str(), *_] if not source.labelled:
-            yield record_of(source, line, {"text" if isinstance(value, str) else "tokens": value})
+        case str() if not source.labelled:
+            yield record_of(source, line, {"text": value})
+        case [str(), *_] if not source.labelled and depth == 0:
+            texts = any(" " in str(item) for item in value)
+            for item in value if texts else [{"tokens": value}]:
+                yield from _records(source, line, item, depth + 1)
         case _:
             raise source.error(
                 line, f'Expected an object like {{"tokens": [], "tags": []}}, not {value!r:.60}.'
@@ -105,7 +109,7 @@ class _Parser:
                 yield self._line, self._value()
 
     def _at_one_sentence(self) -> bool:
-        return _TEXT_AND_SPANS.match(self._text, self._position) is not None
+        return _LIST_WITH_A_STRING.match(self._text, self._position) is not None
 
     def _value(self) -> Any:
         while True:

@@ -80,7 +80,10 @@ def read_table(source: Source) -> Iterator[Record]:
 
 def _parse(line: str, delimiter: str) -> list[str] | None:
     try:
-        return next(csv.reader([line], delimiter=delimiter, strict=True, skipinitialspace=True), [])
+        return next(
+            csv.reader([line.rstrip(" ")], delimiter=delimiter, strict=True, skipinitialspace=True),
+            [],
+        )
     except csv.Error:
         return None
 
@@ -118,7 +121,7 @@ def _is_token_name(roles: Roles) -> bool:
 
 
 def _cells_over_lines(source: Source, number: int, line: str, delimiter: str) -> list[str]:
-    lines = (text + "\n" for _, text in chain([(number, line)], source.lines))
+    lines = (text.rstrip(" ") + "\n" for _, text in chain([(number, line)], source.lines))
     try:
         return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
     except csv.Error:
@@ -157,9 +160,8 @@ def _join_tokens(
     keys = [name for name in (sentence_id, roles.domain, roles.intent, roles.part) if name]
     word = (roles.tokens + roles.text)[0]
     tag = next(iter(roles.tags + roles.pos), None)
-    extra = [name for name in roles.others if name not in keys]
-    if source.labelled and tag in extra:
-        extra.remove(tag)
+    taken = [*keys, tag if source.labelled else None]
+    extra = {name: column for name, column in roles.others if name not in taken}
     record = None
     tokens: list[str] = []
     tags: list[str] = []
@@ -175,14 +177,14 @@ def _join_tokens(
             record.tokens = tokens = []
             tags = []
             record.tags = tags if tag else None
-            record.columns = {name: [] for name in extra}
+            record.columns = {column: [] for column in extra.values()}
         for name in (word, tag if source.labelled else None):
             if name and not cells[name]:
                 raise source.error(number, f"The {name!r} cell is empty.")
         tokens.append(cells[word])
         tags.append(cells[tag] if tag else "")
-        for name in extra:
-            record.columns[name].append(cells[name])
+        for name, column in extra.items():
+            record.columns[column].append(cells[name])
     if record:
         yield record
 

@@ -1,0 +1,131 @@
+import json
+
+import pytest
+
+from frustrating.corpus.reading import ReadOptions, data_files, read_corpus, read_parts
+from frustrating.errors import DataError, SettingError
+
+CONLL = "call\tO\nhome\tB-x\n"
+
+
+def layout(folder, **options):
+    parts = read_parts(folder, ReadOptions(**options))
+    return {name: " ".join(part.domains) for name, part in parts.items()}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ("train.txt valid.txt test.txt", dict.fromkeys(["train", "dev", "test"], "default")),
+        ("eng.train eng.testa eng.testb", dict.fromkeys(["train", "dev", "test"], "default")),
+        ("x17train.conll y.test.annotated", {"train": "default", "test": "default"}),
+        ("train/train.txt test/test.txt", {"train": "default", "test": "default"}),
+        ("train-00-of-02.txt train-01-of-02.txt", {"train": "default default"}),
+        ("a_train.conll b_train.conll a_test.conll", {"train": "a b", "test": "a"}),
+        ("train_a.txt train_b_c.txt", {"train": "a b_c"}),
+        ("GetWeatherTrain.txt PlayTrain.txt", {"train": "GetWeather Play"}),
+        ("a/train.txt b/train.txt b/eval.txt", {"train": "a b", "dev": "b"}),
+        ("v1/Train/a.txt v1/Train/b.txt v1/Test/a.txt", {"train": "a b", "test": "a"}),
+        ("a/1.txt a/2.txt b/1.txt", {"all": "a a b"}),
+        ("latest/x.txt devices/x.txt contest.txt", {"all": "contest devices latest"}),
+        ("BookTrainTicket.txt Media_1.txt Media_2.txt", {"all": "BookTrainTicket Media_1 Media_2"}),
+        ("train_times.txt weather.txt test_drive.txt music.txt", None),
+        ("hotel/test.txt train/test.txt", {"test": "hotel train"}),
+        ("hotel_test.txt train_test.txt", {"test": "hotel train"}),
+        ("test/hotel.txt test/train.txt", {"test": "hotel train"}),
+        ("train.txt README.md LICENSE .DS_Store labels.txt a.model .git/x", {"train": "default"}),
+    ],
+)
+def test_names_give_parts_and_domains(write, tmp_path, caplog, files, expected):
+    for name in files.split():
+        write(name, CONLL)
+    if expected is None:
+        with pytest.raises(DataError, match="as no part"):
+            layout(tmp_path)
+    else:
+        assert layout(tmp_path) == expected
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ("train.conll train.txt", "same data twice"),
+        ("train.conll train.conll.gz", "same data twice"),
+        ("conll/train.conll tsv/train.tsv", "same data twice"),
+        ("train.txt train_small.txt", "Both .* are named as the train part"),
+        ("hotel.txt taxi.txt train.txt", "as no part"),
+        ("README.md", "no data files"),
+        ("train.parquet", "save it as CSV or JSON"),
+    ],
+)
+def test_ambiguous_folders_are_errors(write, tmp_path, files, message):
+    for name in files.split():
+        write(name, CONLL)
+    with pytest.raises(DataError, match=message):
+        layout(tmp_path)
+
+
+def test_format_chooses_between_twins(write, tmp_path):
+    write("train.conll", CONLL)
+    write("train.jsonl", "not read")
+    assert layout(tmp_path, format="conll") == {"train": "default"}
+
+
+def test_a_stray_file_is_left_out_aloud(write, tmp_path, caplog):
+    for name in ("train.conll", "test.conll", "notes.txt"):
+        write(name, CONLL)
+    assert list(layout(tmp_path)) == ["train", "test"]
+    assert "notes.txt" in caplog.text
+
+
+def test_a_single_file_is_unsplit_whatever_its_name(write):
+    assert list(read_parts(write("test.conll", CONLL), wanted=["train"])) == ["all"]
+
+
+def test_only_wanted_parts_are_read(write, tmp_path):
+    write("train.conll", CONLL)
+    write("test.jsonl", "broken")
+    assert list(read_parts(tmp_path, wanted=["train", "dev"])) == ["train"]
+    with pytest.raises(DataError, match="no dev sentences, only train and test"):
+        read_corpus(tmp_path, "valid")
+
+
+def test_a_field_gives_the_part(write):
+    rows = [{"tokens": [part], "tags": ["O"], "split": part} for part in ("test", "Validation")]
+    path = write("a.json", json.dumps(rows))
+    assert read_corpus(path, "dev").tokens == [["Validation"]]
+    with pytest.raises(SettingError, match="Choose one with part="):
+        read_corpus(path)
+
+
+def test_a_name_overrules_a_field_aloud(write, tmp_path, caplog):
+    write("train.jsonl", '{"tokens": ["a"], "tags": ["O"], "split": "test"}')
+    assert list(read_parts(tmp_path)) == ["train"]
+    assert "A field says test" in caplog.text
+
+
+def test_parts_share_one_scheme(write, tmp_path):
+    write("train.conll", "a\tS-x\n")
+    write("test.conll", "a\tO\n")
+    assert [part.scheme.name for part in read_parts(tmp_path).values()] == ["iobes", "iobes"]
+
+
+def test_a_domain_field_beats_the_name_and_the_name_beats_an_intent(write, tmp_path):
+    write("a.jsonl", '{"tokens": ["a"], "tags": ["O"], "domain": "field"}')
+    write("b.jsonl", '{"tokens": ["a"], "tags": ["O"], "intent": "intent"}')
+    assert layout(tmp_path) == {"all": "field b"}
+
+
+def test_a_link_back_to_the_folder_is_followed_once(write, tmp_path):
+    write("train.conll", CONLL)
+    (tmp_path / "loop").symlink_to(tmp_path)
+    assert layout(tmp_path) == {"train": "default"}
+
+
+def test_data_files(write, tmp_path):
+    names = ["test.conll", "train/label", "train/seq.in", "train/seq.out"]
+    paths = [write(name, "") for name in names]
+    write("README.md", "")
+    assert sorted(data_files(tmp_path)) == paths
+    assert sorted(data_files(paths[2])) == paths[1:]
