@@ -36,3 +36,16 @@ def group_by(keys: Ints, n_groups: int) -> list[Ints]:
     """For each key from 0 to `n_groups` - 1, the positions that hold it."""
     order = np.argsort(keys, kind="stable")
     return np.split(order, np.bincount(keys, minlength=n_groups).cumsum()[:-1])
+
+
+def check_indices(indices: Ints, limit: int) -> Ints:
+    """For arrays out of a file: kernels check no bounds, so theirs are checked on the way in."""
+    if indices.dtype != np.int32 or indices.ndim != 1 or np.any((indices < 0) | (indices >= limit)):
+        raise ValueError("an index is out of range")
+    return indices
+
+
+def check_starts(starts: Ints, n_rows: int, n_entries: int) -> Ints:
+    if starts.shape != (n_rows + 1,) or starts[-1] != n_entries or np.any(np.diff(starts) < 0):
+        raise ValueError("rows don't add up")
+    return starts

@@ -1,5 +1,7 @@
 """Where commands print: results to stdout, everything else to stderr."""
 
+import json
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -8,6 +10,8 @@ from frustrating.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from frustrating.evaluation.table import Table
 
 
 def _console(stderr: bool) -> "Console":
@@ -25,11 +29,57 @@ def err() -> "Console":
     return _console(stderr=True)
 
 
+def write_line(text: str) -> None:
+    """To stdout, at once, and in UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace") + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def json_line(value: object) -> str:
+    text = _ENCODER.encode(value)
+    return text if text.isascii() and text.isprintable() else printable(text, escape=_json_escape)
+
+
+def _json_escape(character: str) -> str:
+    return f"\\u{ord(character):04x}"
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
+
+def write_json(value: object) -> None:
+    write_line(json.dumps(value, indent=2))
+
+
+def print_table(table: "Table", spaced: bool = False) -> None:
+    from rich import box
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    grid = Grid(box=box.HORIZONTALS, show_edge=False, pad_edge=False)
+    for number, title in enumerate(table.header):
+        is_text = number in table.text_columns
+        grid.add_column(
+            title, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
+        )
+    for rows in (table.rows, table.totals):
+        for row in rows:
+            cells = [
+                Text(printable(c), "bold" if n in row.best else "") for n, c in enumerate(row.cells)
+            ]
+            grid.add_row(Text(printable(row.name)), *cells, end_section=row.ends_group)
+        grid.add_section()
+    console = out()
+    console.line(spaced)
+    console.print(grid)
+    console.line(bool(table.notes))
+    for note in table.notes:
+        console.print(printable(note))
+
+
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     """Gives `report(description, done, total)`, which draws a bar if stderr is a terminal."""
-    import sys
-
     if not sys.stderr.isatty():
         yield lambda description, done, total: None
         return
@@ -41,5 +91,5 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     with Progress(*columns, console=err(), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda description, done, total: bar.update(
-            task, description=printable(description), completed=done, total=total
+            task, description=printable(description), completed=done, total=total or None
         )

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import count, pairwise
-from typing import Any, overload
+from typing import Any, AnyStr, overload
 
 import numpy as np
 
@@ -129,6 +129,9 @@ class ColumnBuilder:
         self._ids = array("i")
         self._starts = array("q", [0])
 
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
     def append(self, sentence: Iterable[str]) -> None:
         self._ids.extend(map(self._type_ids.__getitem__, sentence))
         if len(self._ids) - self._starts[-1] > MAX_SENTENCE_TOKENS:
@@ -142,7 +145,7 @@ class ColumnBuilder:
         return Column(list(self._type_ids), ids, starts)
 
 
-def code(values: Iterable[str]) -> tuple[list[str], Ints]:
+def code(values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:
     """The distinct values, sorted, and each value's index among them."""
     values = list(values)
     names = sorted(set(values))

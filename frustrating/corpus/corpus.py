@@ -84,6 +84,11 @@ def sentence_keys(columns: list[Column], domain_ids: Ints | None = None) -> list
     return list(map(packed.__getitem__, map(slice, bounds, bounds[1:])))
 
 
+def sentence_numbers(columns: list[Column], domain_ids: Ints | None = None) -> Ints:
+    """Each sentence's rank among the distinct ones."""
+    return code(sentence_keys(columns, domain_ids))[1]
+
+
 def aligned(column: Column, name: str, starts: Ints) -> Column:
     """The column, checked to have one value for each token of the sentences at `starts`."""
     if len(column) != len(starts) - 1:

@@ -1,0 +1,1 @@
+"""The linear-chain CRF on integer-coded data: training and decoding."""

@@ -1,0 +1,1 @@
+"""From words to integer-coded attributes, by templates."""

@@ -1,0 +1,1 @@
+"""Trained taggers: making them, using them and storing them."""

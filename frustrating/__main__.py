@@ -1,0 +1,3 @@
+from frustrating.cli import main
+
+main()

@@ -1,0 +1,101 @@
+"""frustrating fit"""
+
+import logging
+import time
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from frustrating.adaptation import MODES
+from frustrating.cli import data_options as reading
+from frustrating.cli import training_options as training
+from frustrating.cli.terminal import progress_bar, write_line
+from frustrating.text import counted, printable
+
+if TYPE_CHECKING:
+    from frustrating.model.model import Model
+
+log = logging.getLogger(__name__)
+
+
+def fit(
+    context: typer.Context,
+    data: training.Data = None,
+    mode: Annotated[
+        str, typer.Option(metavar="noadapt|union|daume", help="How domains share weights.")
+    ] = "daume",
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="MODEL", help="By default, DATA-MODE.model."),
+    ] = None,
+    features: training.Features = None,
+    gazetteers: training.Gazetteers = None,
+    clusters: training.Clusters = None,
+    vectors: training.Vectors = None,
+    language: training.Language = None,
+    labels: training.Labels = None,
+    engine: training.Engine = "native",
+    paper: training.Paper = False,
+    c1: training.C1 = None,
+    c2: training.C2 = None,
+    c2_domain: training.C2Domain = None,
+    max_iterations: training.MaxIterations = None,
+    tune: training.Tune = False,
+    warm_start: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Start from this model's weights.")
+    ] = None,
+    jobs: training.Jobs = None,
+    format: reading.Format = None,
+    encoding: reading.Encoding = None,
+    domain_field: reading.DomainField = None,
+    scheme: reading.SchemeName = None,
+    tokenizer: reading.TokenizerName = None,
+) -> None:
+    """Train a tagger on the train part of DATA, and save it."""
+    started = time.perf_counter()
+    from frustrating.corpus.reading import ReadOptions, read_parts
+    from frustrating.files import check_output
+    from frustrating.model.model import Model
+    from frustrating.model.training import train_model
+
+    recipe = training.recipe_from(mode, context)
+    output = output or Path(f"{_name_of(data)}-{recipe.mode}.model")
+    data = training.data_or_sample(data)
+    training.check_against_inputs(output, data, recipe)
+    check_output(output, [warm_start] if warm_start else [])
+    previous = Model.load(warm_start) if warm_start else None
+    options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
+    [corpus] = read_parts(data, options, ["train"]).values()
+    domains = counted(len(set(corpus.domains)), "domain")
+    log.info(
+        "Training %s on %s in %s.", MODES[recipe.mode], counted(len(corpus), "sentence"), domains
+    )
+    with progress_bar() as report:
+        model = train_model(corpus, recipe, previous=previous, jobs=jobs, report=report)
+    model.save(output)
+    log.info("%s", _how_it_ended(model))
+    write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
+
+
+def _name_of(data: Path | None) -> str:
+    from frustrating.corpus.parts import part_named
+
+    if data is None:
+        return "bundled-sample"
+    path = data.resolve()
+    name = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+    # Every corpus has a "train", so that alone would give different models one name.
+    return f"{path.parent.name}-{name}" if part_named(name) else name.lstrip("-") or "data"
+
+
+def _how_it_ended(model: "Model") -> str:
+    outcomes = [part.labeller.outcome for part in model.parts]
+    loss = f"The final loss is {sum(outcome.loss for outcome in outcomes):,.2f}."
+    longest = counted(max(outcome.iterations for outcome in outcomes), "iteration")
+    if len(outcomes) == 1:
+        return f"Stopped after {longest}: {outcomes[0].reason}. {loss}"
+    reasons = Counter(outcome.reason for outcome in outcomes).most_common()
+    listed = "; ".join(f"{reason} in {counted(count, 'domain')}" for reason, count in reasons)
+    return f"Stopped after at most {longest}: {listed}. {loss}"

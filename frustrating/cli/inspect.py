@@ -1,0 +1,146 @@
+"""frustrating inspect"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from frustrating.adaptation import MODES
+from frustrating.cli.terminal import print_table, write_json, write_line
+from frustrating.cli.training_options import Json
+from frustrating.errors import check_choice
+from frustrating.text import counted, printable
+
+if TYPE_CHECKING:
+    from frustrating.model.inspection import Feature
+    from frustrating.model.model import Model
+
+
+def inspect(
+    model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
+    text: Annotated[
+        str | None, typer.Option("--text", metavar="TEXT", help="Explain how this is tagged.")
+    ] = None,
+    domain: Annotated[str | None, typer.Option(metavar="NAME", help="Only this domain.")] = None,
+    slot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this slot.")] = None,
+    word: Annotated[
+        str | None, typer.Option("--word", metavar="WORD", help="Only this word's own features.")
+    ] = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="Features per slot or token.")] = 5,
+    json: Json = False,
+) -> None:
+    """Show how a model was made and its strongest features, or explain one prediction."""
+    from frustrating.model.decoding import SentenceError
+    from frustrating.model.model import Model
+
+    model = Model.load(model_path)
+    if domain is not None or text is not None:
+        try:
+            model.route(domain)
+        except SentenceError as error:
+            raise error.alone() from None
+    if text is None:
+        _show_model(model, domain, slot, word, top, json)
+    else:
+        _show_explanation(model, text, domain, top, json)
+
+
+def _show_model(
+    model: "Model", domain: str | None, slot: str | None, word: str | None, top: int, json: bool
+) -> None:
+    from frustrating.evaluation.table import Row, Table
+    from frustrating.model.inspection import strongest_features
+
+    slots = strongest_features(model, top, model.domains if domain is None else [domain], word)
+    if slot is not None:
+        check_choice("slot", slot, slots)
+        slots = {slot: slots[slot]}
+    if json:
+        listed = {name: [each._asdict() for each in features] for name, features in slots.items()}
+        write_json({**model.about, "domains": model.domains, "slots": listed})
+        return
+    for name, value in _facts(model).items():
+        write_line(f"{name:<11}{printable(value)}")
+    rows = [
+        Row(f.label, [f.attribute, _signed(f.shared), _by_domain(f)], ends_group=f is features[-1])
+        for features in slots.values()
+        for f in features
+    ]
+    notes = ["In a domain, a feature's weight is the shared one plus the domain's own."]
+    header = ["Label", "Feature", "Shared", "Domains' own"]
+    print_table(Table(header, rows, notes=notes, text_columns=(0, 1, 3)), spaced=True)
+
+
+def _facts(model: "Model") -> dict[str, str]:
+    about, data = model.about, model.about["data"]
+    outcomes = [part.labeller.outcome for part in model.parts]
+    settings = ("labels", "language", "c1", "c2", "c2_domain", "max_iterations", "engine")
+    lexicons = dict.fromkeys(
+        name for part in model.parts for name in part.encoder.lexicons.present()
+    )
+    weights = sum(len(part.labeller.weights.values) for part in model.parts)
+    return {
+        "Mode": f"{MODES[about['mode']]}, made by frustrating {about['version']}",
+        "Data": f"{data['sentences']:,} sentences, {data['tokens']:,} tokens, hash {data['hash']}",
+        "Domains": ", ".join(model.domains),
+        "Tags": f"{len(model.tags)}, in the {model.scheme.name} scheme",
+        "Features": f"{about['features']}, with {counted(weights, 'weight')}",
+        "Lexicons": ", ".join(
+            f"{n} ({'given' if n in model.given.present() else 'learned'})" for n in lexicons
+        )
+        or "none",
+        "Tokenizer": ", ".join(sorted({tokenizer.name for tokenizer in model.tokenizers})),
+        "Settings": ", ".join(
+            f"{name} {about[name]}" for name in settings if about[name] is not None
+        ),
+        "Training": f"loss {sum(o.loss for o in outcomes):,.2f} after "
+        + counted(max(o.iterations for o in outcomes), "iteration"),
+    }
+
+
+def _show_explanation(model: "Model", text: str, domain: str | None, top: int, json: bool) -> None:
+    from frustrating.evaluation.table import Row, Table
+    from frustrating.model.inspection import explain
+
+    tokens = [text[start:end] for start, end in model.split(text, domain)]
+    explanations, score = explain(model, tokens, domain)
+    if json:
+        listed: list[dict[str, Any]] = [
+            each._asdict() | {"features": [f._asdict() for f in each.features], "score": each.score}
+            for each in explanations
+        ]
+        write_json({"tokens": listed, "score": score})
+        return
+
+    def row(name: str, features: list["Feature"]) -> Row:
+        shared, total = (sum(getattr(f, part) for f in features) for part in ("shared", "strength"))
+        return Row("", [name, _signed(shared), _signed(total - shared), _signed(total)])
+
+    rows = []
+    for each in explanations:
+        rows.append(
+            Row(
+                f"{each.token} {each.tag}",
+                ["all of these:", "", "", _signed(each.score)],
+                best=(3,),
+            )
+        )
+        features = sorted(each.features, key=lambda feature: -abs(feature.strength))
+        rows += [row(feature.attribute, [feature]) for feature in features[:top]]
+        if rest := features[top:]:
+            rows.append(row(counted(len(rest), "other feature"), rest))
+        rows.append(Row("", ["transition", "", "", _signed(each.transition)], ends_group=True))
+    total = Row("Path score", ["", "", "", _signed(score)])
+    print_table(
+        Table(["Token", "Feature", "Shared", "Own", "Sum"], rows, [total], text_columns=(0, 1))
+    )
+
+
+def _signed(weight: float) -> str:
+    return f"{weight:+.3f}" if weight else ""
+
+
+def _by_domain(feature: "Feature") -> str:
+    ranked = sorted(feature.own.items(), key=lambda item: -item[1])
+    more = f", {len(ranked) - 3} more" if len(ranked) > 3 else ""
+    return ", ".join(f"{name} {weight:+.3f}" for name, weight in ranked[:3]) + more

@@ -1,0 +1,99 @@
+"""frustrating tag"""
+
+import os
+import select
+import sys
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from frustrating.cli import data_options as reading
+from frustrating.cli.terminal import json_line, out, write_line
+from frustrating.cli.training_options import Jobs
+from frustrating.errors import SettingError
+from frustrating.text import printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from frustrating.model.stream import Extras, Tagged
+
+_COLOURS = ("cyan", "green", "magenta", "yellow", "blue", "red")
+
+
+def tag(
+    model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
+    source: Annotated[
+        Path | None,
+        typer.Argument(metavar="[INPUT]", help="Text or data. By default, or with -, stdin."),
+    ] = None,
+    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Tag this.")] = None,
+    domain: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The domain of all the sentences.")
+    ] = None,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add each span's probability.")
+    ] = False,
+    n_best: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Add the N likeliest tag sequences.")
+    ] = None,
+    marginals: Annotated[
+        bool, typer.Option("--marginals", help="Add each tag's probability at each token.")
+    ] = False,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print JSON Lines on a terminal too.")
+    ] = False,
+    jobs: Jobs = None,
+    format: reading.Format = None,
+    encoding: reading.Encoding = None,
+    domain_field: reading.DomainField = None,
+) -> None:
+    """Find the slots in sentences: in colour on a terminal, and otherwise as JSON Lines."""
+    from frustrating.corpus.reading import ReadOptions, Record, read_records
+    from frustrating.model.model import Model
+    from frustrating.model.stream import Extras, tag_records
+
+    if text is not None and source is not None:
+        raise SettingError("Give either INPUT or --text, not both.")
+    model = Model.load(model_path)
+    source = source or Path("-")
+    if text is None:
+        records = read_records(source, ReadOptions(format, encoding, domain_field))
+    else:
+        records = iter([Record("--text", 0, text=text)])
+    piped = text is None and source == Path("-")
+    extras = Extras(confidence, marginals, n_best)
+    in_colour = sys.stdout.isatty() and not (json or marginals)
+    for batch in tag_records(
+        model, records, domain, _stdin_has_more if piped else lambda: True, jobs
+    ):
+        if in_colour:
+            console = out()
+            for tagged in batch:
+                console.print(_coloured(tagged, extras), soft_wrap=True)
+        elif batch:
+            write_line("\n".join([json_line(tagged.to_dict(extras)) for tagged in batch]))
+
+
+def _stdin_has_more() -> bool:
+    """If not, someone may be waiting for the answers so far."""
+    return os.name == "posix" and bool(select.select([sys.stdin], [], [], 0)[0])
+
+
+def _coloured(tagged: "Tagged", extras: "Extras") -> "Text":
+    from rich.text import Text
+
+    line, done, text = Text(), 0, tagged.sentence.text
+    for span in tagged.spans(extras.confidence):
+        colour = _COLOURS[zlib.crc32(printable(span.label).encode()) % len(_COLOURS)]
+        chance = "" if span.confidence is None else f" {span.confidence:.2f}"
+        line.append(printable(text[done : span.start]))
+        line.append(f"[{printable(span.text)}]", f"bold {colour}")
+        line.append(f"({printable(span.label)}{chance})", colour)
+        done = span.end
+    line.append(printable(text[done:]))
+    for tags, probability in tagged.analysis.n_best(extras.n_best) if extras.n_best else []:
+        line.append(f"\n  {probability:.4f}  {printable(' '.join(tags))}", "dim")
+    return line

@@ -1,0 +1,84 @@
+"""The options that `fit` and `compare` share."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from frustrating.model.recipe import Recipe
+
+log = logging.getLogger(__name__)
+
+
+def _option(name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+Data = Annotated[
+    Path | None,
+    typer.Argument(metavar="[DATA]", help="A file or a folder. By default, the bundled sample."),
+]
+Features = Annotated[
+    str | None, _option("--features", "NAME_OR_FILE", "default, paper, plain, or a template file.")
+]
+Gazetteers = Annotated[
+    list[Path] | None,
+    _option("--gazetteer", "PATH", "A list with an entry a line, or a folder of them. Repeatable."),
+]
+Clusters = Annotated[
+    Path | None,
+    _option("--clusters", "FILE", "A Brown 'paths' file. By default, learned from the train part."),
+]
+Vectors = Annotated[
+    Path | None, _option("--vectors", "FILE", "GloVe or word2vec vectors, as text.")
+]
+Language = Annotated[
+    str | None, _option("--language", "NAME", "For stems and lower-casing: english, turkish, ...")
+]
+Labels = Annotated[
+    str | None,
+    _option(
+        "--labels", "domain|all", "In Daume, the slots a domain can give. By default, its own."
+    ),
+]
+Engine = Annotated[str, _option("--engine", "native|crfsuite", "The trainer. By default, native.")]
+Paper = Annotated[
+    bool, _option("--paper", None, "The paper's recipe: its features, c2 = 1, 100 iterations.")
+]
+C1 = Annotated[float | None, _option("--c1", "X", "The L1 penalty. By default, 0.")]
+C2 = Annotated[float | None, _option("--c2", "X", "The L2 penalty. By default, 1.")]
+C2Domain = Annotated[
+    float | None, _option("--c2-domain", "X", "In Daume, the L2 penalty on domains' own weights.")
+]
+MaxIterations = Annotated[int | None, _option("--max-iterations", "N", "By default, 100.")]
+Tune = Annotated[bool, _option("--tune", None, "Choose the L2 penalties on the dev part.")]
+Jobs = Annotated[int | None, _option("--jobs", "N", "Threads to use. By default, one per core.")]
+Json = Annotated[bool, _option("--json", None, "Print JSON.")]
+
+_RECIPE_OPTIONS = (
+    *("features", "gazetteers", "clusters", "vectors", "language", "tokenizer", "labels"),
+    *("engine", "paper", "c1", "c2", "c2_domain", "max_iterations", "tune", "encoding"),
+)
+
+
+def recipe_from(mode: str, context: typer.Context) -> "Recipe":
+    from frustrating.model.recipe import Recipe
+
+    return Recipe.of(mode, **{name: context.params[name] for name in _RECIPE_OPTIONS})
+
+
+def data_or_sample(data: Path | None) -> Path:
+    from frustrating.sample import SAMPLE_DATA
+
+    if data is None:
+        log.info("No DATA was given, so this uses the bundled sample, which is model-labelled.")
+    return data or SAMPLE_DATA
+
+
+def check_against_inputs(output: Path, data: Path, recipe: "Recipe") -> None:
+    from frustrating.corpus.reading import data_files
+    from frustrating.files import check_output
+
+    check_output(output, [*data_files(data), *recipe.files()])

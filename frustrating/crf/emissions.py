@@ -1,0 +1,187 @@
+"""Token scores from weights, and weight gradients from marginals, for training.
+
+Both are linear maps, so a `Plan` is worked out once and run at every iteration:
+
+1. Sum a view's blocks into one table. An attribute with weights for many labels gets a dense row
+   there; any other gets one cell for each label that it has.
+2. Sum each frequent bundle of attributes into a dense row of its own.
+3. Score each token as the sum of a few dense rows and a few cells.
+
+The gradient runs the same three steps backwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Floats, Ints, starts_of
+from frustrating.crf.problem import View, Weights
+from frustrating.crf.simd import LANES, filled, load, padded, store
+from frustrating.features.matrix import TokenFeatures
+from frustrating.kernels import kernel, subroutine
+from frustrating.sparse import Rows, multiply, single_entries, stack, take, value_at
+
+
+class Sums(NamedTuple):
+    """Rows of scores, each a sum of dense rows and of single cells of the table."""
+
+    dense: Rows
+    cells: Rows
+
+
+class Plan(NamedTuple):
+    """The table is (n_rows, labels padded): first the cells, then attributes, then bundles."""
+
+    n_rows: int
+    places: Ints  # (links,): where in the flattened table
+    parameters: Ints  # (links,): which weight is added there
+    cell_labels: Ints  # (cells,)
+    bundles: Sums  # the table's last rows
+    tokens: Sums
+
+
+def plan_emissions(features: TokenFeatures, tokens: Ints, view: View, weights: Weights) -> Plan:
+    """A plan that scores `tokens` (-1 is padding) with weights laid out like `weights`."""
+    width = padded(len(view.labels))
+    row_cost = 1 + width // 8  # in cells: adding a dense row takes as long as this many
+
+    # Number the attributes and bundles in use from 0, so the work is in proportion to the tokens.
+    token_items = take(features.tokens, tokens)
+    uses = np.bincount(token_items.indices, minlength=features.n_attributes)
+    used_bundles = np.flatnonzero(uses[features.n_attributes :])
+    bundle_uses = uses[features.n_attributes + used_bundles]
+    bundles = take(features.bundles, used_bundles)
+    uses[bundles.indices] += 1
+    items = np.flatnonzero(uses)
+    uses[items] = np.arange(len(items))
+    token_items.indices[:] = uses[token_items.indices]
+    bundles.indices[:] = uses[bundles.indices]
+    attributes = items[: len(items) - len(used_bundles)]
+
+    owners, labels, parameters, ranks, sizes = _find_links(attributes, view, weights)
+    is_dense = sizes > row_cost
+    cell_starts = starts_of(sizes * ~is_dense)
+    n_cells = int(cell_starts[-1])
+    n_rows = -(-n_cells // width)
+    row_of = n_rows + is_dense.cumsum() - 1
+    n_rows += int(is_dense.sum())
+    in_row = is_dense[owners]
+    places = np.where(in_row, row_of[owners] * width + labels, cell_starts[owners] + ranks)
+    cell_labels = np.empty(n_cells, np.int32)
+    cell_labels[places[~in_row]] = labels[~in_row]
+    of_attributes = Sums(
+        single_entries(row_of, is_dense), Rows(cell_starts, np.arange(n_cells, dtype=np.int32))
+    )
+
+    of_bundles = Sums(*(multiply(bundles, part) for part in of_attributes))
+    cost = np.diff(of_bundles.dense.starts) * row_cost + np.diff(of_bundles.cells.starts)
+    is_summed = cost * bundle_uses > cost + row_cost * (bundle_uses + 2)
+    summed = np.flatnonzero(is_summed)
+    numbers = np.arange(len(is_summed))
+    dense = stack(of_bundles.dense, single_entries(n_rows + np.arange(len(summed))))
+    dense = take(dense, np.where(is_summed, len(numbers) + is_summed.cumsum() - 1, numbers))
+    cells = take(of_bundles.cells, np.where(is_summed, -1, numbers))
+    return Plan(
+        n_rows + len(summed),
+        places.astype(np.int32),
+        parameters,
+        cell_labels,
+        Sums(*(take(part, summed) for part in of_bundles)),
+        Sums(
+            multiply(token_items, stack(of_attributes.dense, dense)),
+            multiply(token_items, stack(of_attributes.cells, cells)),
+        ),
+    )
+
+
+def _find_links(attributes: Ints, view: View, weights: Weights) -> tuple[Ints, ...]:
+    """For each weight that the view sees: its attribute, its label, its own index, and the
+    label's rank among the attribute's. Then, for each attribute, how many labels it has."""
+    most = int(np.sum(weights.starts[attributes + 1] - weights.starts[attributes]))
+    links = np.empty((4, most), np.int32)
+    sizes = np.zeros(len(attributes), np.int64)
+    columns = view.columns(len(weights.transitions))
+    ranks = np.full((2, len(view.labels)), -1, np.int32)
+    count = _fill_links(attributes, view.blocks, columns, weights, ranks, links, sizes)
+    return (*(row[:count].copy() for row in links), sizes)
+
+
+@kernel
+def _fill_links(
+    attributes: Ints,
+    blocks: Ints,
+    columns: Ints,
+    weights: Weights,
+    ranks: Ints,
+    links: Ints,
+    sizes: Ints,
+) -> int:
+    """`ranks` (2, labels) holds the latest attribute with each label, and the label's rank there."""
+    count = 0
+    for owner in range(len(attributes)):
+        for block in blocks:
+            first, end = block_range(weights, attributes[owner], block)
+            for parameter in range(first, end):
+                label = columns[weights.labels[parameter]]
+                if label < 0:
+                    continue
+                if ranks[0, label] != owner:
+                    ranks[0, label], ranks[1, label] = owner, sizes[owner]
+                    sizes[owner] += 1
+                links[0, count], links[1, count] = owner, label
+                links[2, count], links[3, count] = parameter, ranks[1, label]
+                count += 1
+    return count
+
+
+@subroutine
+def block_range(weights: Weights, attribute: int, block: int) -> tuple[int, int]:
+    """Where an attribute's weights in one block start and end."""
+    first, high = weights.starts[attribute], weights.starts[attribute + 1]
+    last = high
+    while first < high and weights.blocks[first] < block:
+        middle = (first + high) // 2
+        if weights.blocks[middle] < block:
+            first = middle + 1
+        else:
+            high = middle
+    end = first
+    while end < last and weights.blocks[end] == block:
+        end += 1
+    return first, end
+
+
+@subroutine
+def add_up(
+    sums: Sums, first: int, cell_labels: Ints, table: Floats, flat: Floats, scores: Floats
+) -> None:
+    """Fill the rows of `scores` with the sums from `first` on. `flat` is `table`, flattened."""
+    dense, cells = sums
+    for row in range(len(scores)):
+        at = first + row
+        for column in range(0, table.shape[1], LANES):
+            score = filled(0.0)
+            for entry in range(dense.starts[at], dense.starts[at + 1]):
+                score += load(table, (dense.indices[entry], column)) * value_at(dense, entry)
+            store(scores, (row, column), score)
+        for entry in range(cells.starts[at], cells.starts[at + 1]):
+            cell = np.uint32(cells.indices[entry])
+            scores[row, np.uint32(cell_labels[cell])] += flat[cell] * value_at(cells, entry)
+
+
+@subroutine
+def spread(
+    sums: Sums, first: int, cell_labels: Ints, table: Floats, flat: Floats, marginals: Floats
+) -> None:
+    """The reverse of `add_up`: add each row of `marginals` to its terms in the table."""
+    dense, cells = sums
+    for row in range(len(marginals)):
+        at = first + row
+        for column in range(0, table.shape[1], LANES):
+            share = load(marginals, (row, column))
+            for entry in range(dense.starts[at], dense.starts[at + 1]):
+                place = (dense.indices[entry], column)
+                store(table, place, load(table, place) + share * value_at(dense, entry))
+        for entry in range(cells.starts[at], cells.starts[at + 1]):
+            cell = np.uint32(cells.indices[entry])
+            flat[cell] += marginals[row, np.uint32(cell_labels[cell])] * value_at(cells, entry)

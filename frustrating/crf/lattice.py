@@ -1,0 +1,156 @@
+"""The forward-backward algorithm for training (Lafferty, McCallum and Pereira, 2001).
+
+It sees only score tables, and runs `LANES` sentences side by side, one in each vector lane.
+
+Only label pairs seen in training have a weight, so exp(T) is a matrix of ones plus a sparse
+`excess`, and a step costs O(labels + seen pairs), not O(labels²). When every pair has a weight,
+the excess is simply dense.
+
+Probabilities are rescaled at each position. That is exact here, where no transition is
+forbidden; `decoder` has forbidden ones, and so works with logarithms.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Bools, Floats
+from frustrating.crf.simd import (
+    LANES,
+    exp,
+    filled,
+    load,
+    load_column,
+    maximum,
+    store,
+    store_column,
+    total,
+)
+from frustrating.kernels import subroutine
+from frustrating.sparse import Rows
+
+# Below this weight, 1 + (exp(weight) - 1) would lose too many digits.
+_CANCELLATION = -8.0
+
+
+class Transitions(NamedTuple):
+    """exp(T[i, j]) = base[j] + excess[i, j]."""
+
+    base: Floats  # (labels,): 1, or 0 for a column that the excess holds in full
+    into: Rows  # the excess by column
+    out_of: Rows  # the excess by row
+
+    @staticmethod
+    def allocate(n_labels: int) -> "Transitions":
+        into, out_of = (
+            Rows(np.zeros(n_labels + 1, np.int64), np.empty(size, np.int32), np.empty(size))
+            for size in [n_labels**2] * 2
+        )
+        return Transitions(np.empty(n_labels), into, out_of)
+
+
+class Lattice(NamedTuple):
+    """Working tables for a stretch of positions in `LANES` sentences."""
+
+    scores: Floats  # (positions, LANES, labels padded); `backward` leaves marginals here
+    potentials: Floats  # (positions + 1, labels, LANES)
+    alpha: Floats  # (positions + 1, labels, LANES); row t + 1 belongs to position t
+    sums: Floats  # (positions, LANES): alpha summed over labels
+    shifts: Floats  # (positions, LANES): the best score, taken off before exp
+
+
+@subroutine
+def set_transitions(transitions: Transitions, scores: Floats, has_weight: Bools) -> None:
+    """Fill `transitions` from `scores` (labels, labels)."""
+    n_labels = len(scores)
+    for j in range(n_labels):
+        transitions.base[j] = 1.0
+        for i in range(n_labels):
+            if scores[i, j] < _CANCELLATION:
+                transitions.base[j] = 0.0
+    for by_row in range(2):
+        excess = transitions.out_of if by_row else transitions.into
+        end = 0
+        for outer in range(n_labels):
+            for inner in range(n_labels):
+                i, j = (outer, inner) if by_row else (inner, outer)
+                if has_weight[i, j] or not transitions.base[j]:
+                    excess.indices[end] = inner
+                    excess.values[end] = math.exp(scores[i, j]) - transitions.base[j]
+                    end += 1
+            excess.starts[outer + 1] = end
+
+
+@subroutine
+def forward(lattice: Lattice, transitions: Transitions, count: int, at_start: bool) -> None:
+    """alpha[t, j] = exp(score[t, j]) Σ_i alpha[t - 1, i] exp(T[i, j]), for `count` positions.
+
+    Unless `at_start`, it carries on from `alpha[0]`. log Z = Σ_t shifts[t] + log sums[t].
+    """
+    scores, potentials, alpha, sums, shifts = lattice
+    base, into = transitions.base, transitions.into
+    n_labels = len(base)
+    previous_sum = filled(1.0 if at_start else 0.0)
+    for i in range(0 if at_start else n_labels):
+        previous_sum += load(alpha, (0, i))
+    for t in range(count):
+        shift = filled(-math.inf)
+        for j in range(n_labels):
+            score = load_column(scores, (t, 0, j))
+            store(potentials, (t, j), score)
+            shift = maximum(shift, score)
+        rescale = 1.0 / previous_sum
+        for j in range(n_labels):
+            store(potentials, (t, j), exp(load(potentials, (t, j)) - shift) * rescale)
+        new_sum = filled(0.0)
+        for j in range(n_labels):
+            incoming = previous_sum
+            if t > 0 or not at_start:
+                incoming *= base[j]
+                for entry in range(into.starts[j], into.starts[j + 1]):
+                    incoming += load(alpha, (t, into.indices[entry])) * into.values[entry]
+            incoming *= load(potentials, (t, j))
+            store(alpha, (t + 1, j), incoming)
+            new_sum += incoming
+        store(sums, (t,), new_sum)
+        store(shifts, (t,), shift)
+        previous_sum = new_sum
+
+
+@subroutine
+def backward(
+    lattice: Lattice, transitions: Transitions, count: int, endings: Floats, pair_sums: Floats
+) -> None:
+    """beta[t, i] = Σ_j exp(T[i, j]) exp(score[t + 1, j]) beta[t + 1, j], after `forward`.
+
+    `endings` (positions, LANES) holds each sentence's weight at its last position, and 0
+    elsewhere. Each row of `potentials` is multiplied by beta on the way, and row `count` must
+    hold that product for the next position. The weighted marginals replace the scores, and
+    `pair_sums[i, j]` grows by the expected count of i → j, over exp(T[i, j]).
+    """
+    marginals, potentials, alpha, sums, _ = lattice
+    base, out_of = transitions.base, transitions.out_of
+    n_labels = len(base)
+    for t in range(count - 1, -1, -1):
+        common = load(endings, (t,)) / load(sums, (t,))
+        for j in range(n_labels):
+            common += load(potentials, (t + 1, j)) * base[j]
+        for i in range(n_labels):
+            here = load(alpha, (t + 1, i))
+            beta = common
+            for entry in range(out_of.starts[i], out_of.starts[i + 1]):
+                j = out_of.indices[entry]
+                onward = load(potentials, (t + 1, j))
+                beta += onward * out_of.values[entry]
+                pair_sums[i, j] += total(here * onward)
+            store_column(marginals, (t, 0, i), here * beta)
+            store(potentials, (t, i), load(potentials, (t, i)) * beta)
+
+
+@subroutine
+def copy_position(source: Floats, row: int, target: Floats, target_row: int) -> None:
+    """Between tables of shape (positions, labels, LANES)."""
+    for label in range(source.shape[1]):
+        for lane in range(LANES):
+            target[target_row, label, lane] = source[row, label, lane]

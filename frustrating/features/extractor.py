@@ -1,0 +1,164 @@
+"""Templates applied to sentences: the one way from words to attributes, in training and tagging."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from frustrating.arrays import Ints, starts_of
+from frustrating.corpus.normalize import compose, lower_case
+from frustrating.features.encoding import EDGES, Program, encode
+from frustrating.features.lexicons import Lexicons
+from frustrating.features.matrix import TokenFeatures
+from frustrating.features.properties import Property
+from frustrating.features.sources import (
+    GazetteerSource,
+    Source,
+    Spelling,
+    StringSource,
+    Words,
+    source_of,
+)
+from frustrating.features.templates import Atom, Template
+from frustrating.features.trie import Trie, grow
+from frustrating.sparse import Rows
+
+
+class Extractor:
+    """Knows the attributes seen in training, by number. Any others are skipped."""
+
+    def __init__(
+        self,
+        templates: list[Template],
+        spelling: Spelling,
+        lexicons: Lexicons,
+        vocabularies: dict[str, list[str]],
+    ) -> None:
+        self.templates, self.spelling, self.lexicons = templates, spelling, lexicons
+        by_source: defaultdict[Property, list[Property]] = defaultdict(list)
+        for asked in dict.fromkeys(atom.property for each in templates for atom in each.atoms):
+            by_source[source_of(asked)].append(asked)
+        self.columns = [source.argument for source in by_source if source.name == "column"]
+        self._widths = np.array(list(map(len, by_source.values())), np.int64)
+        self._places: dict[Property, tuple[int, int]] = {}
+        self._sources: list[Source] = []
+        for number, (source, properties) in enumerate(by_source.items()):
+            self._places |= {asked: (number, index) for index, asked in enumerate(properties)}
+            if source.name in ("word", "column"):
+                known = [vocabularies.get(str(asked), []) for asked in properties]
+                column = source.argument or None
+                self._sources.append(StringSource(column, properties, known, spelling, lexicons))
+            else:
+                self._sources.append(GazetteerSource(getattr(lexicons, source.name), properties))
+        self._trie: Trie
+
+    @staticmethod
+    def fit(
+        templates: list[Template], spelling: Spelling, lexicons: Lexicons, words: Words
+    ) -> tuple["Extractor", TokenFeatures]:
+        """An extractor that knows the attributes of `words`, and their features."""
+        self = Extractor(templates, spelling, lexicons, {})
+        tables = self._read(words, learning=True)
+        n_edges = sum(len(template.atoms) - 1 for template in templates) * len(words.tokens.ids)
+        trie, features = grow(
+            self._bases[None], min(n_edges, 1 << 21), lambda trie: self._encode(trie, *tables)
+        )
+        self._trie = Trie.of(trie.n_roots, trie.edges())
+        return self, features
+
+    def encode(self, words: Words) -> TokenFeatures:
+        return self._encode(self._trie, *self._read(words, learning=False))
+
+    @property
+    def n_attributes(self) -> int:
+        return self._trie.n_roots + len(self._trie.keys)
+
+    def describe(self, attribute: int) -> str:
+        """An attribute's name, such as `lower[-1] & lower[0] = call | home`."""
+        root, symbols = self._trie.path(attribute)
+        base, template = self._roots[bisect_right(self._roots, root, key=lambda pair: pair[0]) - 1]
+        values = [
+            self._values[atom.property][value].replace("|", "||")
+            for atom, value in zip(template.atoms, [root - base, *symbols], strict=False)
+        ]
+        return f"{template.name} = {' | '.join(values)}" if any(values) else template.name
+
+    def attributes_with_value(self, word: str) -> list[int]:
+        """The attributes that say only that the token itself is this word."""
+        forms = {"word": compose(word), "lower": lower_case(word, self.spelling.language)}
+        return [
+            self._bases[name] + self._values[asked].index(forms[asked.name])
+            for name, ((asked, offset), *others) in self.templates
+            if not (offset or others) and forms.get(asked.name) in self._values[asked]
+        ]
+
+    def _read(self, words: Words, learning: bool) -> tuple[Ints, Ints, Ints, Ints]:
+        type_ids, tables = zip(*[s.read(words, learning) for s in self._sources], strict=True)
+        values = np.frombuffer(bytearray().join(tables), np.int32)
+        return words.starts, np.array(type_ids), values, np.array([len(t) // 4 for t in tables])
+
+    def _encode(self, trie: Trie, *tables: Ints) -> TokenFeatures:
+        rows = encode(self._program, trie, *tables)
+        return TokenFeatures(trie.n_roots + int(trie.n_edges[0]), Rows(*rows[:2]), Rows(*rows[2:]))
+
+    @cached_property
+    def _values(self) -> dict[Property, list[str]]:
+        places = self._places.items()
+        return {asked: self._sources[source].values(index) for asked, (source, index) in places}
+
+    @cached_property
+    def _bases(self) -> dict[str | None, int]:
+        """Each template's first attribute and, under `None`, the end of the last one's."""
+        sizes = {each.name: len(self._values[each.atoms[0].property]) for each in self.templates}
+        return dict(zip([*sizes, None], starts_of(list(sizes.values())).tolist(), strict=True))
+
+    @cached_property
+    def _roots(self) -> list[tuple[int, Template]]:
+        return sorted((self._bases[template.name], template) for template in self.templates)
+
+    @cached_property
+    def _program(self) -> Program:
+        groups: defaultdict[tuple[int, int], list[list[int]]] = defaultdict(list)
+        conjunctions = []
+        for template in self.templates:
+            atoms = []
+            for asked, offset in template.atoms:
+                source, column = self._places[asked]
+                atoms.append([source, offset, column, self._bases[template.name]])
+            if len(atoms) == 1:
+                groups[source, offset] += atoms
+            else:
+                conjunctions.append(atoms)
+        runs = [*groups.values(), *conjunctions]
+        table = np.array([atom for run in runs for atom in run], np.int64)
+        return Program(table, starts_of(list(map(len, runs))), len(groups), self._widths)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "templates": self.templates,
+            "spelling": self.spelling._asdict(),
+            "vocabularies": {
+                str(asked): values[len(EDGES) :]
+                for asked, values in self._values.items()
+                if source_of(asked).name in ("word", "column")
+            },
+            "conjunctions": self._trie.keys,
+        }
+
+    @staticmethod
+    def from_state(state: dict[str, Any], lexicons: Lexicons) -> "Extractor":
+        templates = [
+            Template(name, tuple(Atom(Property(*asked), int(offset)) for asked, offset in atoms))
+            for name, atoms in state["templates"]
+        ]
+        self = Extractor(templates, Spelling(**state["spelling"]), lexicons, state["vocabularies"])
+        trie = Trie.of(self._bases[None], state["conjunctions"].astype(np.int64, casting="no"))
+        parents = trie.edges() >> 32
+        if len(parents) < len(trie.keys) or np.any(
+            parents >= trie.n_roots + np.arange(len(parents))
+        ):
+            raise ValueError("the conjunctions don't form a trie")
+        self._trie = trie
+        return self

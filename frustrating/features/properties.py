@@ -1,0 +1,124 @@
+"""Word properties: what a template can ask of a word. Each is computed once per word type."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
+
+from frustrating.errors import SettingError, TemplateError, check_choice
+
+CACHED_WORDS = 200_000
+"""How many words' properties a model remembers while tagging."""
+
+# nltk's Snowball languages, listed here because importing nltk takes most of a second.
+STEMMED_LANGUAGES = (
+    *("arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian"),
+    *("italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish"),
+)
+LANGUAGES = (*STEMMED_LANGUAGES, "azerbaijani", "chinese", "japanese", "turkish")
+
+PLAIN = ("bias", "word", "lower", "shape", "long_shape", "digits", "length", "stem")
+NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster")
+NAMED = ("column", "gazetteer", "seen_as", "vector")
+KEYWORDS = ("any", "optional")
+
+WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
+_registered: dict[str, Callable[[str], Any]] = {}
+
+
+class Property(NamedTuple):
+    name: str
+    argument: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.argument})" if self.argument else self.name
+
+
+def register_property(name: str, function: WordFunction) -> WordFunction:
+    """Let templates use `name`. The function maps a word to a value, or to `None` for no value.
+
+    A model file stores only the name, so register it again before loading the model.
+    """
+    if not re.fullmatch(r"[^\W\d]\w*", name) or name.lower() in PLAIN + NUMBERED + NAMED + KEYWORDS:
+        raise SettingError(f"{name!r} is built in or is not a plain name. Choose another.")
+    if not callable(function):
+        raise SettingError(f"The property {name!r} needs a function, not {function!r}.")
+    _registered[name] = function
+    return function
+
+
+def registered_names() -> list[str]:
+    return list(_registered)
+
+
+def check_language(language: object) -> str | None:
+    if language is None:
+        return None
+    name = str(language).lower()
+    check_choice("language", name, LANGUAGES)
+    return name
+
+
+class _Shapes(dict[int, str]):
+    """The letter that stands for a character in a shape, worked out on first sight."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        shape = {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d"}.get(category, character)
+        if category in ("Lo", "Lm"):  # scripts without case
+            script = unicodedata.name(character, "")[:3]
+            shape = {"CJK": "c", "HIR": "h", "KAT": "k"}.get(script, "a")
+        self[code] = shape = "" if category[0] == "M" else shape
+        return shape
+
+
+_SHAPES = _Shapes()
+_DIGIT = re.compile(r"\d")
+
+
+@cache
+def _collapse(long_shape: str) -> str:
+    return "".join(letter for letter, _ in groupby(long_shape))
+
+
+def word_function(
+    asked: Property, language: str | None, clusters: Mapping[str, str]
+) -> tuple[Callable[[str], str | None], bool]:
+    """The function that computes a property, and whether it takes the word in lower case."""
+    size = int(asked.argument) if asked.name in NUMBERED else 0
+    match asked.name:
+        case "bias":
+            return lambda word: "", False
+        case "word" | "column":
+            return str, False
+        case "lower":
+            return str, True
+        case "prefix":
+            return itemgetter(slice(size)), True
+        case "suffix":
+            return itemgetter(slice(-size, None)), True
+        case "shape":
+            return lambda word: _collapse(word.translate(_SHAPES)), False
+        case "long_shape":
+            return lambda word: word.translate(_SHAPES), False
+        case "digits":
+            return lambda word: _DIGIT.sub("0", word), True
+        case "length":
+            return lambda word: str(len(word)), False
+        case "cluster" | "vector_cluster":
+            return lambda word: clusters[word][:size] if word in clusters else None, True
+        case "stem":
+            from nltk.stem.snowball import SnowballStemmer
+
+            return SnowballStemmer(language).stem, True
+    if asked.name not in _registered:
+        raise TemplateError(
+            f"This model uses the word property {asked.name!r}, which was written in Python. "
+            f"Call frustrating.register_property({asked.name!r}, function) before loading it."
+        )
+    function = _registered[asked.name]
+    return lambda word: None if (value := function(word)) is None else str(value), False

@@ -1,0 +1,119 @@
+"""The things that templates look at, each as a type per token and a row of values per type."""
+
+from array import array
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from frustrating.arrays import Ints
+from frustrating.corpus.column import Column
+from frustrating.corpus.normalize import compose, lower_case
+from frustrating.errors import DataError
+from frustrating.features.encoding import EDGES
+from frustrating.features.gazetteers import ROLES, Gazetteers
+from frustrating.features.lexicons import Lexicons
+from frustrating.features.properties import CACHED_WORDS, Property, word_function
+
+
+class Words(NamedTuple):
+    """Sentences to extract features from."""
+
+    tokens: Column
+    columns: dict[str, Column]
+    folds: Ints | None = None  # in training, each sentence's fold (see `Gazetteers.match`)
+
+    @property
+    def starts(self) -> Ints:
+        return self.tokens.starts
+
+    def take(self, sentences: Ints) -> "Words":
+        columns = {name: column.take(sentences) for name, column in self.columns.items()}
+        return Words(self.tokens.take(sentences), columns)
+
+
+class Spelling(NamedTuple):
+    language: str | None
+    ignore_case: bool
+
+
+class Source(Protocol):
+    def values(self, index: int) -> list[str]:
+        """What the ids of the source's property number `index` stand for."""
+
+    def read(self, words: Words, learning: bool) -> tuple[Ints, bytes]:
+        """Each token's type, and the table of values as int32, with the two `EDGES` rows first."""
+
+
+def source_of(asked: Property) -> Property:
+    if asked.name == "column":
+        return asked
+    return Property(asked.name if asked.name in ("gazetteer", "seen_as", "vector") else "word")
+
+
+class StringSource:
+    """The words, or an extra column."""
+
+    def __init__(
+        self,
+        column: str | None,
+        properties: list[Property],
+        vocabularies: list[list[str]],
+        spelling: Spelling,
+        lexicons: Lexicons,
+    ) -> None:
+        self._column, self._language = column, spelling.language
+        self._ignore_case = spelling.ignore_case and column is None
+        self._functions = [
+            word_function(asked, spelling.language, lexicons.present().get(asked.name, {}))
+            for asked in properties
+        ]
+        self._ids: list[dict[str | None, int]] = [
+            {None: -1} | dict(zip(known, range(2, len(known) + 2), strict=True))
+            for known in vocabularies
+        ]
+        self._edges = np.repeat(np.arange(2, dtype=np.int32), len(properties)).tobytes()
+        self._known_row = lru_cache(CACHED_WORDS)(self._row_maker(learning=False))
+
+    def _row_maker(self, learning: bool) -> Callable[[str], bytes]:
+        steps = [(*function, ids) for function, ids in zip(self._functions, self._ids, strict=True)]
+        language, ignore_case = self._language, self._ignore_case
+
+        def row(text: str) -> bytes:
+            lower = lower_case(text, language)
+            forms = (lower if ignore_case else compose(text), lower)
+            if learning:
+                found = [ids.setdefault(f(forms[form]), len(ids) + 1) for f, form, ids in steps]
+            else:
+                found = [ids.get(f(forms[form]), -1) for f, form, ids in steps]
+            return array("i", found).tobytes()
+
+        return row
+
+    def values(self, index: int) -> list[str]:
+        return [*EDGES, *(value for value in self._ids[index] if value is not None)]
+
+    def read(self, words: Words, learning: bool) -> tuple[Ints, bytes]:
+        column = words.tokens if self._column is None else words.columns.get(self._column)
+        if column is None:
+            raise DataError(
+                f"This model needs the column {self._column!r} beside the tokens. Give it as a "
+                f"field of the input or, from Python, as columns={{{self._column!r}: ...}}."
+            )
+        row = self._row_maker(learning=True) if learning else self._known_row
+        return column.ids, self._edges + b"".join(map(row, column.types))
+
+
+class GazetteerSource:
+    def __init__(self, gazetteers: Gazetteers, properties: list[Property]) -> None:
+        self._gazetteers = gazetteers
+        self._lists = np.array([gazetteers.names.index(asked.argument) for asked in properties])
+        self._edges = np.full(2 * len(properties), -1, np.int32).tobytes()
+
+    def values(self, index: int) -> list[str]:
+        return ROLES
+
+    def read(self, words: Words, learning: bool) -> tuple[Ints, bytes]:
+        kinds, roles = self._gazetteers.match(words.tokens, words.folds)
+        return kinds, self._edges + roles.take(self._lists, axis=1).tobytes()

@@ -1,0 +1,211 @@
+"""The template language (docs/templates.md), from text to templates.
+
+lower[-2..2]                 a property at each of some offsets
+suffix(2,3)[0]               with arguments
+lower[-1] & shape[0]         a conjunction
+any lower[-5..-1]            a bag: the offset is forgotten
+optional gazetteer[0]        left out if what it needs was not given
+@scheme bilou                how the CRF spells spans
+"""
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from frustrating.corpus.readers.lines import read_lines
+from frustrating.errors import SettingError, TemplateError, listing, suggest
+from frustrating.features.properties import NAMED, NUMBERED, PLAIN, Property, registered_names
+from frustrating.files import PathLike
+from frustrating.limits import MAX_OFFSET, MAX_TEMPLATES
+
+FIRST, LAST = -MAX_OFFSET - 1, MAX_OFFSET + 1
+"""Offsets that stand for the sentence's first and last token."""
+
+BUILT_IN = ("default", "paper", "plain")
+_ENDS = {"first": FIRST, "last": LAST}
+_ATOM = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?\s*(?:\[([^\[\]]*)\])?")
+_RANGE = re.compile(r"([+-]?\d{1,9})(?:\s*\.\.\s*([+-]?\d{1,9}))?")
+_NEEDS = {
+    "column": "a column in the data",
+    "gazetteer": "--gazetteer",
+    "seen_as": "spans in the training data",
+    "stem": "--language, with a language that has a Snowball stemmer",
+    "vector": "--vectors",
+    "vector_cluster": "--vectors",
+}
+
+
+class Atom(NamedTuple):
+    property: Property
+    offset: int
+
+    def __str__(self) -> str:
+        offset = {FIRST: "first", LAST: "last"}.get(self.offset, self.offset)
+        return "bias" if self.property.name == "bias" else f"{self.property}[{offset}]"
+
+
+class Template(NamedTuple):
+    name: str  # the members of a bag have one name, and so share their attributes
+    atoms: tuple[Atom, ...]
+
+
+class FeatureSet(NamedTuple):
+    """The text of a template file."""
+
+    source: str
+    text: str
+
+    @staticmethod
+    def load(features: PathLike, encoding: str | None = None) -> "FeatureSet":
+        """From a built-in name, a path, or the text itself if that has a line break or a `[`."""
+        source = os.fspath(features)
+        if source in BUILT_IN:
+            path = Path(__file__).with_name(f"{source}.templates")
+            return FeatureSet(source, path.read_text("utf-8"))
+        if os.path.exists(source):
+            text = "\n".join(line for _, line in read_lines(Path(source), encoding))
+            return FeatureSet(source, text)
+        if isinstance(features, str) and ("\n" in source or "[" in source):
+            return FeatureSet("templates", source)
+        raise SettingError(
+            f"The features {source!r} are neither a file nor a built-in set. "
+            + suggest(source, BUILT_IN)
+        )
+
+
+class Templates(NamedTuple):
+    templates: list[Template]
+    scheme: str
+
+    def use(self, *names: str) -> bool:
+        return any(atom.property.name in names for each in self.templates for atom in each.atoms)
+
+    def use_column(self, name: str) -> bool:
+        return any(a.property == ("column", name) for each in self.templates for a in each.atoms)
+
+
+Available = Mapping[str, Sequence[str]]
+"""For each property in `_NEEDS` that can be used, the arguments that it may take."""
+
+
+class _Unavailable(TemplateError):
+    pass
+
+
+def parse_templates(features: FeatureSet, available: Available) -> Templates:
+    templates: dict[Template, None] = {}
+    scheme = "bio"
+    for number, full_line in enumerate(features.text.split("\n"), 1):
+        line = full_line.partition("#")[0].strip()
+        optional, line = _keyword("optional", line)
+        try:
+            if line.startswith("@"):
+                scheme = _scheme(line)
+            elif line:
+                templates.update(dict.fromkeys(_expand(line, available)))
+                _check_count(len(templates))
+        except TemplateError as error:
+            if not (optional and isinstance(error, _Unavailable)):
+                raise TemplateError(f"{features.source}, line {number}: {error}") from None
+    if not templates:
+        raise TemplateError(f"{features.source} has no templates. One looks like lower[-2..2].")
+    return Templates(list(templates), scheme)
+
+
+def _keyword(keyword: str, line: str) -> tuple[bool, str]:
+    words = line.split(maxsplit=1)
+    found = len(words) == 2 and words[0].lower() == keyword
+    return found, words[1] if found else line
+
+
+def _scheme(line: str) -> str:
+    match line.lower().split():
+        case ["@scheme", "bio" | "bilou" as name]:
+            return name
+    raise TemplateError(f"can't read {line!r}. The settings are '@scheme bio' and '@scheme bilou'.")
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_TEMPLATES:
+        raise TemplateError(f"this makes over {MAX_TEMPLATES:,} templates, which is the limit.")
+
+
+def _expand(line: str, available: Available) -> list[Template]:
+    is_bag, line = _keyword("any", line)
+    terms = [_term(text.strip(), available) for text in line.split("&")]
+    _check_count(math.prod(len(properties) * len(offsets) for properties, offsets, _ in terms))
+    if len(terms) > 1 and any(each.name == "vector" for term in terms for each in term[0]):
+        raise TemplateError("vector has real values, so it can't be part of a conjunction.")
+    choices = [[Atom(*pair) for pair in product(*term[:2])] for term in terms]
+    templates = []
+    for atoms in product(*choices):
+        names = list(map(str, atoms))
+        if is_bag:
+            names = [f"{atom.property}[{term[2]}]" for atom, term in zip(atoms, terms, strict=True)]
+        templates.append(Template("any " * is_bag + " & ".join(names), atoms))
+    return templates
+
+
+def _term(text: str, available: Available) -> tuple[list[Property], list[int], str]:
+    """The properties and offsets of `name(arguments)[offsets]`, and the offsets as written."""
+    match = _ATOM.fullmatch(text)
+    if not match:
+        raise TemplateError(
+            f"can't read {text!r}. Write one template a line, like lower[-2..2], suffix(3)[0] "
+            "or lower[-1] & lower[0]."
+        )
+    written = "0" if match[3] is None else "".join(match[3].split())
+    offsets = []
+    for part in written.lower().split(","):
+        offsets += [_ENDS[part]] if part in _ENDS else _numbers(part, -MAX_OFFSET, "an offset")
+    arguments = [part.strip() for part in match[2].split(",")] if match[2] else []
+    return list(_properties(match[1], arguments, available)), offsets, written
+
+
+def _numbers(text: str, least: int, what: str) -> range:
+    match = _RANGE.fullmatch(text.replace("−", "-"))
+    if not match:
+        raise TemplateError(f"{what} is a number or a range like 1..3, not {text!r}.")
+    low, high = int(match[1]), int(match[2] or match[1])
+    if low > high:
+        raise TemplateError(f"the range {text} is empty. Write {high}..{low}.")
+    if low < least or high > MAX_OFFSET:
+        raise TemplateError(f"{what} must be from {least} to {MAX_OFFSET}, not {text}.")
+    return range(low, high + 1)
+
+
+def _properties(name: str, arguments: list[str], available: Available) -> Iterator[Property]:
+    columns = available.get("column", [])
+    if name.lower() in PLAIN + NUMBERED + NAMED:
+        name = name.lower()
+    elif name not in registered_names():
+        if name not in columns or arguments:
+            known = [*PLAIN, *NUMBERED, *NAMED, *registered_names(), *columns]
+            raise _Unavailable(
+                f"{name!r} is neither a word property nor a column of the data. "
+                + suggest(name, known)
+            )
+        name, arguments = "column", [name]
+    if name in _NEEDS and name not in available:
+        raise _Unavailable(f"{name} needs {_NEEDS[name]}.")
+
+    if name in NUMBERED:
+        if not arguments:
+            raise TemplateError(f"{name} needs a length, like {name}(3).")
+        for argument in arguments:
+            yield from (Property(name, str(size)) for size in _numbers(argument, 1, "a length"))
+    elif name in NAMED:
+        for argument in arguments or available[name]:
+            if argument not in available[name]:
+                raise _Unavailable(
+                    f"there is no {name} {argument!r}, only {listing(available[name])}."
+                )
+            yield Property(name, argument)
+    elif arguments:
+        raise TemplateError(f"{name} takes no arguments. Offsets go in brackets, like {name}[-1].")
+    else:
+        yield Property(name)

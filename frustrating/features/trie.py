@@ -1,0 +1,78 @@
+"""A trie over sequences of integers, in flat arrays, so that kernels can walk and grow it.
+
+Nodes below `n_roots` are roots. Edge number e leads to node `n_roots + e`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from frustrating.arrays import Ints
+from frustrating.kernels import kernel, subroutine
+
+Result = TypeVar("Result")
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Trie(NamedTuple):
+    n_roots: int
+    n_edges: Ints  # (1,)
+    keys: Ints  # int64 (capacity,): each edge's parent << 32 | symbol
+    slots: Ints  # int32, a power of two of them: a hash table of edge numbers, with -1 for free
+
+    @staticmethod
+    def of(n_roots: int, keys: Ints, room: int = 0) -> "Trie":
+        """The trie with those edges, and room for more."""
+        capacity = len(keys) + room
+        slots = np.full(2 << capacity.bit_length(), -1, np.int32)
+        trie = Trie(n_roots, np.zeros(1, np.int64), np.empty(capacity, np.int64), slots)
+        _add_edges(trie, keys)
+        return trie
+
+    def edges(self) -> Ints:
+        return self.keys[: self.n_edges[0]]
+
+    def path(self, node: int) -> tuple[int, list[int]]:
+        """The root above a node, and the symbols on the way down."""
+        symbols: list[int] = []
+        while node >= self.n_roots:
+            node, symbol = divmod(int(self.keys[node - self.n_roots]), 1 << 32)
+            symbols.insert(0, symbol)
+        return node, symbols
+
+
+def grow(n_roots: int, room: int, fill: Callable[[Trie], Result]) -> tuple[Trie, Result]:
+    """Run `fill`, which adds edges, on ever larger tries until they all fit."""
+    trie = Trie.of(n_roots, np.empty(0, np.int64), room + 1)
+    while True:
+        result = fill(trie)
+        if trie.n_edges[0] < len(trie.keys):
+            return trie, result
+        trie = Trie.of(n_roots, trie.keys, 3 * len(trie.keys))
+
+
+@subroutine
+def child(trie: Trie, node: int, symbol: int) -> int:
+    """Follow an edge, adding it if it is new and there is room. -1 leads to -1."""
+    if node < 0 or symbol < 0:
+        return -1
+    key = (node << 32) | symbol
+    mask = len(trie.slots) - 1
+    slot = np.int64((np.uint64(key) * _GOLDEN) >> np.uint64(32)) & mask
+    while trie.slots[slot] >= 0:
+        if trie.keys[trie.slots[slot]] == key:
+            return trie.n_roots + trie.slots[slot]
+        slot = (slot + 1) & mask
+    edge = trie.n_edges[0]
+    if edge == len(trie.keys):
+        return -1
+    trie.keys[edge], trie.slots[slot] = key, edge
+    trie.n_edges[0] += 1
+    return trie.n_roots + edge
+
+
+@kernel
+def _add_edges(trie: Trie, keys: Ints) -> None:
+    for key in keys:
+        child(trie, key >> 32, key & 0xFFFFFFFF)

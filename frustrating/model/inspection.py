@@ -1,0 +1,135 @@
+"""What a model has learned, and why it tagged a sentence as it did."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.adaptation import SHARED, own_block
+from frustrating.corpus.column import Column
+from frustrating.features.extractor import Extractor
+from frustrating.features.sources import Words
+from frustrating.model.model import Model
+from frustrating.model.predictor import Part
+from frustrating.sparse import multiply
+
+
+class Feature(NamedTuple):
+    """An attribute's weights for one label. In a domain, it counts for shared + own[domain]."""
+
+    attribute: str
+    label: str
+    shared: float
+    own: dict[str, float]
+
+    @property
+    def strength(self) -> float:
+        return self.shared + max(self.own.values(), default=0.0)
+
+
+class Explanation(NamedTuple):
+    """A token's share of the path's score."""
+
+    token: str
+    tag: str
+    transition: float  # from the tag before
+    features: list[Feature]  # each weight times the attribute's value
+
+    @property
+    def score(self) -> float:
+        return self.transition + sum(feature.strength for feature in self.features)
+
+
+def _owners(model: Model, part: Part[Extractor]) -> dict[int, str | None]:
+    """The domain that each block belongs to. In NoAdapt, a part's only block is its domain's."""
+    domains = part.labeller.domains
+    owners: dict[int, str | None] = {own_block(number): name for number, name in enumerate(domains)}
+    return owners | {SHARED: domains[0] if len(model.parts) > 1 else None}
+
+
+def _feature(
+    part: Part[Extractor],
+    owners: dict[int, str | None],
+    attribute: int,
+    label: int,
+    value: float = 1,
+) -> Feature:
+    """With the weights of the blocks in `owners`."""
+    weights = part.labeller.weights
+    found = {
+        owners[int(weights.blocks[index])]: float(value * weights.values[index])
+        for index in range(weights.starts[attribute], weights.starts[attribute + 1])
+        if weights.labels[index] == label and weights.blocks[index] in owners
+    }
+    own = {domain: weight for domain, weight in found.items() if domain is not None}
+    return Feature(
+        part.encoder.describe(attribute), part.labeller.labels[label], found.get(None, 0.0), own
+    )
+
+
+def strongest_features(
+    model: Model, top: int, domains: Collection[str], word: str | None = None
+) -> dict[str, list[Feature]]:
+    """For each slot of those domains, the features that most favour it. Given a `word`, only
+    the features of which it is the value."""
+    merged: defaultdict[str, dict[tuple[str, str], Feature]] = defaultdict(dict)
+    for part in model.parts:
+        labeller, weights = part.labeller, part.labeller.weights
+        views = [
+            v
+            for n, v in enumerate(labeller.views)
+            if labeller.domains[n] in domains or not model.needs_domain
+        ]
+        owners = {
+            b: name for b, name in _owners(model, part).items() if name is None or name in domains
+        }
+        attributes, n_labels = weights.attributes(), len(labeller.labels)
+        wanted = np.isin(weights.blocks, list(owners))
+        if word is not None:
+            wanted &= np.isin(attributes, part.encoder.attributes_with_value(word))
+        pairs, pair_ids = np.unique(
+            (attributes.astype(np.int64) * n_labels + weights.labels)[wanted], return_inverse=True
+        )
+        values, is_shared = weights.values[wanted], weights.blocks[wanted] == SHARED
+        best_own = np.zeros(len(pairs))
+        np.maximum.at(best_own, pair_ids[~is_shared], values[~is_shared])
+        ranked = pairs[
+            np.argsort(-np.bincount(pair_ids, values * is_shared) - best_own, kind="stable")
+        ]
+        ranked_labels = ranked % n_labels
+        for label in sorted({int(label) for view in views for label in view.labels}):
+            if (slot := labeller.inner_scheme.read(labeller.labels[label]).slot) is None:
+                continue
+            for pair in ranked[ranked_labels == label][:top].tolist():
+                feature = _feature(part, owners, pair // n_labels, label)
+                earlier = merged[slot].setdefault(feature[:2], feature)
+                earlier.own.update(feature.own)
+    return {slot: _ranked(merged[slot].values())[:top] for slot in sorted(merged)}
+
+
+def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[Explanation], float]:
+    """Each token's part in the best path, and that path's score, which they add up to."""
+    route = model.route(domain)
+    part, decoder = model.parts[route.part], model.decoder(route)
+    words = Words(Column.of([tokens], "tokens"), {})
+    [analysis] = model.analyse(words, domain)
+    features = part.encoder.encode(words)
+    rows = multiply(features.tokens, features.item_attributes(), features.n_attributes)
+    owners = {b: name for b, name in _owners(model, part).items() if b in decoder.view.blocks}
+    labels = decoder.view.labels[decoder.states.labels[analysis.path]]
+    transitions = [0.0, *part.labeller.weights.transitions[labels[:-1], labels[1:]].tolist()]
+    explanations = []
+    for position, (token, tag) in enumerate(zip(tokens, analysis.tags, strict=True)):
+        entries = range(rows.starts[position], rows.starts[position + 1])
+        found = [
+            _feature(part, owners, int(rows.indices[e]), labels[position], rows.values[e])
+            for e in entries
+        ]
+        active = _ranked([feature for feature in found if feature.shared or feature.own])
+        explanations.append(Explanation(token, tag, transitions[position], active))
+    return explanations, analysis.score
+
+
+def _ranked(features: Collection[Feature]) -> list[Feature]:
+    return sorted(features, key=lambda feature: -feature.strength)

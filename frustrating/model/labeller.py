@@ -1,0 +1,89 @@
+"""A trained CRF with names for its labels and domains. It knows features only by number."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from frustrating.arrays import Bools, check_indices, check_starts, starts_of
+from frustrating.corpus.schemes import Scheme
+from frustrating.crf.problem import Outcome, View, Weights
+from frustrating.limits import MAX_LABELS
+from frustrating.model.decoding import Decoder
+from frustrating.model.grammar import States
+
+
+@dataclass
+class Labeller:
+    labels: list[str]
+    domains: list[str]
+    views: list[View]  # one for each domain, or one for them all
+    weights: Weights
+    outcome: Outcome
+    scheme: Scheme  # of the tags that it gives
+    inner_scheme: Scheme  # of `labels`
+    seen: Bools | None = None  # for labels taken as they come: see `States.as_they_come`
+    _decoders: dict[int, Decoder] = field(default_factory=dict, repr=False, compare=False)
+
+    def decoder(self, view_number: int) -> Decoder:
+        if view_number not in self._decoders:
+            view = self.views[view_number]
+            labels = [self.labels[label] for label in view.labels]
+            if self.seen is None:
+                states = States.translating(labels, self.inner_scheme, self.scheme)
+            else:
+                rows = np.append(view.labels, -1)
+                states = States.as_they_come(labels, self.scheme, self.seen[np.ix_(rows, rows)])
+            self._decoders[view_number] = Decoder(self.weights, view, states, self.scheme)
+        return self._decoders[view_number]
+
+    def state(self) -> dict[str, Any]:
+        weights = self.weights
+        pairs = np.flatnonzero(weights.transitions).astype(np.int32)
+        return {
+            "labels": self.labels,
+            "domains": self.domains,
+            "views": [view._asdict() for view in self.views],
+            "weights_per_attribute": np.diff(weights.starts).astype(np.int32),
+            "weight_blocks": weights.blocks,
+            "weight_labels": weights.labels,
+            "weights": weights.values,
+            "transition_pairs": pairs,
+            "transitions": weights.transitions.ravel()[pairs],
+            "outcome": self.outcome._asdict(),
+            "scheme": asdict(self.scheme),
+            "inner_scheme": asdict(self.inner_scheme),
+            "seen": None if self.seen is None else np.flatnonzero(self.seen),
+        }
+
+    @staticmethod
+    def from_state(state: dict[str, Any], n_attributes: int) -> "Labeller":
+        labels, domains = state["labels"], state["domains"]
+        values = state["weights"].astype(float, casting="no")
+        if len(labels) > MAX_LABELS:
+            raise ValueError("too many labels")
+        transitions = np.zeros((len(labels), len(labels)))
+        transitions.ravel()[state["transition_pairs"]] = state["transitions"]
+        weights = Weights(
+            check_starts(starts_of(state["weights_per_attribute"]), n_attributes, len(values)),
+            check_indices(state["weight_blocks"].reshape(len(values)), len(domains) + 1),
+            check_indices(state["weight_labels"].reshape(len(values)), len(labels)),
+            values.reshape(len(values)),
+            transitions,
+        )
+        views = [
+            View(
+                check_indices(v["blocks"], len(domains) + 1),
+                check_indices(v["labels"], len(labels)),
+            )
+            for v in state["views"]
+        ]
+        if len(views) not in (1, len(domains)):
+            raise ValueError("the domains and their views don't match")
+        schemes = Scheme(**state["scheme"]), Scheme(**state["inner_scheme"])
+        seen = None
+        if state["seen"] is not None:
+            seen = np.zeros((len(labels) + 1,) * 2, bool)
+            seen.ravel()[state["seen"]] = True
+        outcome = Outcome(**state["outcome"])
+        return Labeller(labels, domains, views, weights, outcome, *schemes, seen)

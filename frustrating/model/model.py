@@ -1,0 +1,90 @@
+"""A template tagger: everything needed to go from raw text to slots, in one file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from frustrating.corpus.tokenizers import Tokenizer
+from frustrating.features.extractor import Extractor
+from frustrating.features.lexicons import Lexicons
+from frustrating.files import PathLike
+from frustrating.model.archive import read_archive, write_archive
+from frustrating.model.decoding import Analysis
+from frustrating.model.labeller import Labeller
+from frustrating.model.predictor import Part, Predictor
+
+Offsets = list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A slot in a text: `text` is the characters from `start` up to `end`."""
+
+    label: str
+    text: str
+    start: int
+    end: int
+    confidence: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+def spans_in_text(analysis: Analysis, text: str, offsets: Offsets, confidence: bool) -> list[Span]:
+    spans = []
+    for span in analysis.spans:
+        start, end = offsets[span.start][0], offsets[span.end - 1][1]
+        probability = analysis.span_probability(*span) if confidence else None
+        spans.append(Span(span.label, text[start:end], start, end, probability))
+    return spans
+
+
+class Model(Predictor[Extractor]):
+    def __init__(
+        self,
+        parts: Sequence[Part[Extractor]],
+        tokenizers: Sequence[Tokenizer],
+        given: Lexicons,
+        about: dict[str, Any],
+    ) -> None:
+        """Each part has its own tokenizer, and all share the lexicons that the user has `given`.
+        `about` records the settings and the training data."""
+        super().__init__(parts)
+        self.tokenizers, self.given, self.about = tokenizers, given, about
+
+    def split(self, text: str, domain: str | None) -> Offsets:
+        """Where the text's tokens are, if it is split as the training data was."""
+        return self.tokenizers[self.route(domain).part].offsets(text)
+
+    def save(self, path: PathLike) -> None:
+        write_archive(path, "tagger", self._state())
+
+    @staticmethod
+    def load(path: PathLike) -> "Model":
+        return read_archive(path, "tagger", Model._from_state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model._from_state, (self._state(),)
+
+    def _state(self) -> dict[str, Any]:
+        parts = [
+            {
+                "tokenizer": tokenizer.state(),
+                "lexicons": part.encoder.lexicons.state(besides=self.given),
+                "extractor": part.encoder.state(),
+                "crf": part.labeller.state(),
+            }
+            for part, tokenizer in zip(self.parts, self.tokenizers, strict=True)
+        ]
+        return {"about": self.about, "lexicons": self.given.state(), "parts": parts}
+
+    @staticmethod
+    def _from_state(state: dict[str, Any]) -> "Model":
+        given = Lexicons.from_state(state["lexicons"])
+        parts, tokenizers = [], []
+        for part in state["parts"]:
+            tokenizers.append(Tokenizer.from_state(part["tokenizer"]))
+            lexicons = given.joined(Lexicons.from_state(part["lexicons"]))
+            extractor = Extractor.from_state(part["extractor"], lexicons)
+            parts.append(Part(extractor, Labeller.from_state(part["crf"], extractor.n_attributes)))
+        return Model(parts, tokenizers, given, state["about"])

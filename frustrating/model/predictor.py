@@ -1,0 +1,153 @@
+"""Sends each sentence to its domain's decoder, whatever kind of features the model has."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+
+import numpy as np
+
+from frustrating.arrays import Ints
+from frustrating.corpus.column import Column
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
+from frustrating.errors import listing, suggest
+from frustrating.features.matrix import TokenFeatures
+from frustrating.model.decoding import Analysis, Decoder, SentenceError
+from frustrating.model.labeller import Labeller
+from frustrating.threads import count_threads, thread_map
+
+_BATCH_TOKENS = 8_000
+Result = TypeVar("Result")
+
+
+class Batch(Protocol):
+    """Sentences, in the form that an encoder takes."""
+
+    @property
+    def starts(self) -> Ints: ...
+    def take(self, sentences: Ints) -> Self: ...
+
+
+class Encoder(Protocol):
+    @property
+    def n_attributes(self) -> int: ...
+    def encode(self, batch: Any, /) -> TokenFeatures: ...
+    def describe(self, attribute: int) -> str: ...
+
+
+AnyEncoder = TypeVar("AnyEncoder", bound=Encoder)
+
+
+class Part(NamedTuple, Generic[AnyEncoder]):
+    """The model of a group of domains. NoAdapt has one per domain, and the other modes one."""
+
+    encoder: AnyEncoder
+    labeller: Labeller
+
+
+class Route(NamedTuple):
+    part: int
+    view: int
+
+
+class Predictor(Generic[AnyEncoder]):
+    def __init__(self, parts: Sequence[Part[AnyEncoder]]) -> None:
+        self.parts = parts
+        self.scheme = parts[0].labeller.scheme
+        self._routes = {
+            domain: Route(number, view % len(part.labeller.views))
+            for number, part in enumerate(parts)
+            for view, domain in enumerate(part.labeller.domains)
+        }
+        self.domains = sorted(self._routes)
+        self.needs_domain = len(set(self._routes.values())) > 1
+
+    @property
+    def tags(self) -> list[str]:
+        """Every tag that the model can give."""
+        return sorted({t for r in set(self._routes.values()) for t in self.decoder(r).states.tags})
+
+    def route(self, domain: str | None, sentence: int = 0) -> Route:
+        if not self.needs_domain:
+            return Route(0, 0)
+        if domain in self._routes:
+            return self._routes[domain]
+        if domain is None or domain == DEFAULT_DOMAIN:
+            raise SentenceError(
+                sentence,
+                "this model needs a domain (--domain, a 'domain' field, or domains= in Python). "
+                f"Choose from {listing(self.domains, most=20)}.",
+            )
+        raise SentenceError(sentence, f"unknown domain {domain!r}. {suggest(domain, self.domains)}")
+
+    def decoder(self, route: Route) -> Decoder:
+        return self.parts[route.part].labeller.decoder(route.view)
+
+    def predict(
+        self,
+        batch: Batch,
+        domains: Iterable[Any] | None,
+        pinned: Sentences | None = None,
+        jobs: int | None = None,
+    ) -> list[list[str]]:
+        return self._run(Decoder.predict, batch, domains, pinned, jobs)
+
+    def analyse(
+        self,
+        batch: Batch,
+        domains: Iterable[Any] | None,
+        pinned: Sentences | None = None,
+        jobs: int | None = None,
+    ) -> list[Analysis]:
+        return self._run(Decoder.analyse, batch, domains, pinned, jobs)
+
+    def _run(
+        self,
+        action: Callable[[Decoder, TokenFeatures, Ints, Column | None], list[Result]],
+        batch: Batch,
+        domains: Iterable[Any] | None,
+        pinned: Sentences | None,
+        jobs: int | None,
+    ) -> list[Result]:
+        starts = batch.starts
+        names = domain_names(domains, len(starts) - 1)
+        pins = None
+        if pinned is not None:
+            pins = aligned(Column.of(pinned, "pinned", unknown=True), "pinned", starts)
+
+        def run(route: Route, batch: Batch, pins: Column | None) -> list[Result]:
+            features = self.parts[route.part].encoder.encode(batch)
+            return action(self.decoder(route), features, batch.starts, pins)
+
+        if len(names) == 1:
+            return run(self.route(names[0]), batch, pins)
+
+        def run_share(share: tuple[Route, Ints]) -> list[Result]:
+            route, sentences = share
+            try:
+                return run(route, batch.take(sentences), pins and pins.take(sentences))
+            except SentenceError as error:
+                raise SentenceError(int(sentences[error.sentence]), error.problem) from None
+
+        shares = self._share_out(names, starts)
+        results: list[Any] = [None] * len(names)
+        with thread_map(count_threads(jobs) if starts[-1] > _BATCH_TOKENS else 1) as map_:
+            for (_, sentences), found in zip(shares, map_(run_share, shares), strict=True):
+                for sentence, result in zip(sentences.tolist(), found, strict=True):
+                    results[sentence] = result
+        return results
+
+    def _share_out(self, domains: list[str], starts: Ints) -> list[tuple[Route, Ints]]:
+        """The sentences of each route, in batches small enough for their tables to stay cached."""
+        by_domain: defaultdict[str, list[int]] = defaultdict(list)
+        for sentence, domain in enumerate(domains):
+            by_domain[domain].append(sentence)
+        by_route: defaultdict[Route, list[int]] = defaultdict(list)
+        for domain, members in by_domain.items():
+            by_route[self.route(domain, members[0])] += members
+        lengths = np.diff(starts)
+        shares = []
+        for route, members in by_route.items():
+            sentences = np.array(members)
+            cuts = np.flatnonzero(np.diff(lengths[sentences].cumsum() // _BATCH_TOKENS)) + 1
+            shares += [(route, share) for share in np.split(sentences, cuts)]
+        return shares

@@ -1,0 +1,158 @@
+"""How to train a template tagger: the options of `fit`, checked, with their defaults filled in."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from frustrating.adaptation import MODES, check_mode
+from frustrating.clusters.paths import read_paths
+from frustrating.corpus.tokenizers import TOKENIZERS
+from frustrating.crf.settings import CRFSettings
+from frustrating.errors import SettingError, check_choice
+from frustrating.features.gazetteers import Gazetteers, gazetteer_files, read_gazetteers
+from frustrating.features.lexicons import Lexicons, by_lower_case
+from frustrating.features.properties import check_language
+from frustrating.features.templates import FeatureSet
+from frustrating.files import PathLike
+
+log = logging.getLogger(__name__)
+
+PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
+GazetteerOption = PathLike | Iterable[PathLike] | Mapping[str, Iterable[str]] | Gazetteers | None
+
+
+@dataclass(frozen=True)
+class Resources:
+    """The files that features draw on. They are read once, however many models use them."""
+
+    gazetteers: GazetteerOption = None
+    clusters: PathLike | Mapping[str, str] | None = None
+    vectors: PathLike | None = None
+    language: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "language", check_language(self.language))
+
+    @cached_property
+    def lexicons(self) -> Lexicons:
+        clusters = self.clusters or {}
+        if not isinstance(clusters, Mapping):
+            clusters = read_paths(clusters, self.encoding)
+        return Lexicons(
+            gazetteer=self._gazetteers(), cluster=by_lower_case(clusters, self.language)
+        )
+
+    def _gazetteers(self) -> Gazetteers | None:
+        lists = self.gazetteers or None
+        if lists is None or isinstance(lists, Gazetteers):
+            return lists
+        if not isinstance(lists, Mapping):
+            paths = [lists] if isinstance(lists, str | os.PathLike) else lists
+            lists = read_gazetteers(paths, self.encoding)
+        for name, entries in lists.items():
+            if isinstance(entries, str | os.PathLike):
+                raise SettingError(f"The gazetteer {name!r} must be a list of entries.")
+        return Gazetteers.build(lists, self.language)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    mode: str
+    features: FeatureSet
+    resources: Resources
+    settings: CRFSettings
+    labels: str
+    engine: str
+    tokenizer: str | None
+    paper: bool
+    tune: bool
+
+    @staticmethod
+    def of(
+        mode: str = "daume",
+        *,
+        features: PathLike | None = None,
+        gazetteers: GazetteerOption = None,
+        clusters: PathLike | Mapping[str, str] | None = None,
+        vectors: PathLike | None = None,
+        language: str | None = None,
+        tokenizer: str | None = None,
+        labels: str | None = None,
+        engine: str = "native",
+        paper: bool = False,
+        c1: float | None = None,
+        c2: float | None = None,
+        c2_domain: float | None = None,
+        max_iterations: int | None = None,
+        tune: bool = False,
+        encoding: str | None = None,
+    ) -> "Recipe":
+        mode = check_mode(mode)
+        check_choice("engine", engine, ("native", "crfsuite"))
+        if tokenizer is not None:
+            check_choice("tokenizer", tokenizer, TOKENIZERS)
+        for option, value in (("--labels", labels), ("--c2-domain", c2_domain)):
+            if value is not None and mode != "daume":
+                raise SettingError(f"{option} is an option of Daume alone, not of {MODES[mode]}.")
+        textbook = paper or engine == "crfsuite"
+        labels = ("all" if textbook else "domain") if labels is None else labels
+        check_choice("--labels value", labels, ("domain", "all"))
+        if textbook and labels == "domain":
+            cause = "--paper" if paper else "--engine crfsuite"
+            raise SettingError(
+                f"{cause} implies --labels all, so it can't go with --labels domain."
+            )
+
+        given = {"c1": c1, "c2": c2, "c2_domain": c2_domain, "max_iterations": max_iterations}
+        changes: dict[str, Any] = {
+            name: value for name, value in given.items() if value is not None
+        }
+        settings = CRFSettings(**asdict(PAPER_SETTINGS) | changes)
+        if paper and (settings != PAPER_SETTINGS or features not in (None, "paper") or tune):
+            raise SettingError(
+                "--paper fixes the features, the penalties and the iterations. To change them, "
+                "leave it out and use --features paper --labels all."
+            )
+        return Recipe(
+            mode,
+            FeatureSet.load(features or ("paper" if paper else "default"), encoding),
+            Resources(gazetteers, clusters, vectors, language, encoding),
+            settings,
+            labels,
+            engine,
+            tokenizer,
+            paper,
+            tune,
+        )
+
+    def files(self) -> list[PathLike]:
+        """The files that it reads, if its gazetteers are a list of paths."""
+        resources = self.resources
+        lists = resources.gazetteers if isinstance(resources.gazetteers, list | tuple) else []
+        paths = [
+            self.features.source,
+            resources.clusters,
+            resources.vectors,
+            *gazetteer_files(lists),
+        ]
+        return [path for path in paths if isinstance(path, str | os.PathLike)]
+
+    def summary(self) -> dict[str, Any]:
+        """What a model records of how it was made."""
+        names = ("c1", "c2", "c2_domain", "max_iterations")
+        return {
+            "mode": self.mode,
+            "features": os.path.basename(self.features.source),
+            "templates": self.features.text,
+            "language": self.resources.language,
+            "labels": self.labels if self.mode == "daume" else None,
+            "engine": self.engine,
+            "tokenizer": self.tokenizer,
+            "tune": self.tune,
+            "paper": self.paper,
+            **{name: getattr(self.settings, name) for name in names},
+        }

@@ -1,0 +1,134 @@
+"""From a corpus and a recipe to a template tagger."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+import frustrating
+from frustrating.arrays import Floats, Ints
+from frustrating.corpus.column import UNKNOWN, Column, code
+from frustrating.corpus.corpus import Corpus, sentence_numbers
+from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.schemes import Scheme, Spans, find_spans
+from frustrating.corpus.tokenizers import Tokenizer, learn_tokenizer
+from frustrating.errors import SettingError, listing
+from frustrating.features.extractor import Extractor
+from frustrating.features.properties import STEMMED_LANGUAGES
+from frustrating.features.sources import Spelling, Words
+from frustrating.features.templates import Templates, parse_templates
+from frustrating.model.gold import Gold
+from frustrating.model.induction import induce_clusters, induce_gazetteers
+from frustrating.model.model import Model
+from frustrating.model.recipe import Recipe
+from frustrating.model.trainer import Prepared, Report, Trainer, usable_sentences
+
+log = logging.getLogger(__name__)
+
+
+def train_model(
+    corpus: Corpus,
+    recipe: Recipe,
+    *,
+    sample_weight: Iterable[float] | None = None,
+    previous: Model | None = None,
+    jobs: int | None = None,
+    report: Report | None = None,
+) -> Model:
+    data = {
+        "sentences": len(corpus),
+        "tokens": len(corpus.tokens.ids),
+        "hash": corpus.fingerprint(),
+    }
+    spans = find_spans(corpus.tags, corpus.scheme)
+    templates = _templates(recipe, corpus.columns, spans.slots)
+    _check_resources(recipe, templates, corpus.tokens)
+    used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
+    corpus, weights = _canonical(replace(corpus, columns=used), spans, sample_weight)
+    tokenizers: dict[Extractor, Tokenizer] = {}
+
+    def prepare(sentences: Ints) -> Prepared[Extractor]:
+        group = corpus if len(sentences) == len(corpus) else corpus.take(sentences)
+        prepared = _prepare(group, recipe)
+        tokenizers[prepared.encoder] = learn_tokenizer(group.tokens, recipe.tokenizer)
+        return prepared
+
+    crfsuite: dict[str, object] | None = {} if recipe.engine == "crfsuite" else None
+    trainer = Trainer(
+        recipe.mode, recipe.settings, recipe.labels == "domain", crfsuite, jobs, report, previous
+    )
+    parts = trainer.train(corpus.domains, weights, prepare)
+    about = {"version": frustrating.__version__, **recipe.summary(), "data": data}
+    return Model(parts, [tokenizers[p.encoder] for p in parts], recipe.resources.lexicons, about)
+
+
+def _canonical(
+    corpus: Corpus, spans: Spans, sample_weight: Iterable[float] | None
+) -> tuple[Corpus, Floats]:
+    """The distinct sentences, weighted by their repeats, in an order that only their content
+    decides. How the data was ordered or stored then can't change the model."""
+    usable, weights = usable_sentences(corpus.tokens.starts, sample_weight)
+    corpus = replace(
+        corpus,
+        tokens=corpus.tokens.renamed(corpus.tokens.types),
+        tags=corpus.tags.renamed(corpus.tags.types),
+        columns={name: column.renamed(column.types) for name, column in corpus.columns.items()},
+    )
+    tags = corpus.tags if UNKNOWN in corpus.tags.types else spans.spell(Scheme("bio"))
+    columns = [corpus.tokens, tags, *corpus.columns.values()]
+    numbers = sentence_numbers(columns, code(corpus.domains)[1])[usable]
+    _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)
+    return corpus.take(usable[firsts]), np.bincount(numbers, weights[usable])
+
+
+def _templates(recipe: Recipe, columns: Iterable[str], slots: list[str]) -> Templates:
+    resources, given = recipe.resources, recipe.resources.lexicons
+    available = {"seen_as": slots}
+    if columns:
+        available["column"] = list(columns)
+    if resources.language in STEMMED_LANGUAGES:
+        available["stem"] = []
+    if given.gazetteer:
+        available["gazetteer"] = given.gazetteer.names
+    return parse_templates(recipe.features, available)
+
+
+def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> None:
+    """A file that can have no effect is a mistake that would otherwise go unnoticed."""
+    given = recipe.resources.lexicons
+    uses = {
+        "--gazetteer": (given.gazetteer, "gazetteer[-1..1]", ["gazetteer"]),
+        "--clusters": (given.cluster, "cluster(4,8,12)[0]", ["cluster"]),
+    }
+    for option, (lexicon, example, properties) in uses.items():
+        if lexicon and not templates.use(*properties):
+            raise SettingError(
+                f"No template in {recipe.features.source} uses what {option} gives. "
+                f"Add one, such as {example}, or leave the option out."
+            )
+    if given.gazetteer and (idle := given.gazetteer.unmatched(tokens)):
+        log.warning("These gazetteers match nothing in the training data: %s.", listing(idle))
+    language = recipe.resources.language
+    if given.cluster and not any(lower_case(w, language) in given.cluster for w in tokens.types):
+        log.warning("No word of the training data is in the clusters.")
+
+
+def _prepare(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
+    language, lexicons = recipe.resources.language, recipe.resources.lexicons
+    spans = find_spans(corpus.tags, corpus.scheme)
+    templates = _templates(recipe, corpus.columns, spans.slots)
+    folds = None
+    if templates.use("cluster", "seen_as"):
+        lowered = corpus.tokens.renamed(lower_case(word, language) for word in corpus.tokens.types)
+        if templates.use("cluster") and not lexicons.cluster:
+            lexicons = replace(lexicons, cluster=induce_clusters(lowered))
+        if templates.use("seen_as"):
+            slot_values, folds = induce_gazetteers(lowered, spans, language)
+            lexicons = replace(lexicons, seen_as=slot_values)
+    text = "".join(corpus.tokens.types)
+    spelling = Spelling(language, ignore_case=text in (text.lower(), text.upper()))
+    words = Words(corpus.tokens, corpus.columns, folds)
+    extractor, features = Extractor.fit(templates.templates, spelling, lexicons, words)
+    gold = Gold.from_spans(corpus.tags, corpus.scheme, templates.scheme)
+    return Prepared(extractor, features, corpus.tokens.starts, gold)
