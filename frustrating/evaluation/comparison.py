@@ -1,7 +1,7 @@
 """NoAdapt, Union and Daume side by side, as in Table 2 of Kim, Stratos and Sarikaya (2016)."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from frustrating.adaptation import MODES
@@ -118,10 +118,7 @@ def compare_parts(
         if len(domains) == 1 and modes:
             modes[mode] = modes["noadapt"]
             continue
-        settings = recipe.settings if mode == "daume" else replace(recipe.settings, c2_domain=None)
-        model = train_model(
-            train, replace(recipe, mode=mode, settings=settings), jobs=jobs, report=report
-        )
+        model = train_model(train, recipe.for_mode(mode), jobs=jobs, report=report)
         modes[mode] = evaluate(model, test, jobs)
     metric = "Exact-span F1" if modes["daume"].has_spans else "Accuracy"
     notes = [f"{metric} in per cent, after training on {counted(len(train), 'sentence')}. {origin}"]

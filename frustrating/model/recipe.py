@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -99,7 +99,7 @@ class Recipe:
             if value is not None and mode != "daume":
                 raise SettingError(f"{option} is an option of Daume alone, not of {MODES[mode]}.")
         textbook = paper or engine == "crfsuite"
-        labels = ("all" if textbook else "domain") if labels is None else labels
+        labels = ("all" if textbook or mode != "daume" else "domain") if labels is None else labels
         check_choice("--labels value", labels, ("domain", "all"))
         if textbook and labels == "domain":
             cause = "--paper" if paper else "--engine crfsuite"
@@ -128,6 +128,13 @@ class Recipe:
             paper,
             tune,
         )
+
+    def for_mode(self, mode: str) -> "Recipe":
+        """The same recipe in another mode, less the options that are Daume's alone."""
+        if mode == "daume":
+            return replace(self, mode=mode)
+        settings = replace(self.settings, c2_domain=None)
+        return replace(self, mode=mode, labels="all", settings=settings)
 
     def files(self) -> list[PathLike]:
         """The files that it reads, if its gazetteers are a list of paths."""

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any, Generic, NamedTuple, Protocol
 
 import numpy as np
@@ -47,7 +48,7 @@ class Prepared(NamedTuple, Generic[AnyEncoder]):
 class Trainer:
     mode: str
     settings: CRFSettings
-    domain_labels: bool = False  # each domain of a Daume model sees only its own slots
+    domain_labels: bool = False  # each domain sees only its own slots
     crfsuite: Mapping[str, Any] | None = None  # if given, CRFsuite trains, with these options
     jobs: int | None = None
     report: Report | None = None
@@ -104,12 +105,12 @@ class Trainer:
 
     def _views(self, gold: Gold, starts: Ints, domain_ids: Ints, n_domains: int) -> list[View]:
         blocks = [np.array(seen, np.int32) for seen in adaptation.blocks_seen(self.mode, n_domains)]
-        if len(blocks) == 1 or not self.domain_labels:
+        if n_domains == 1 or not self.domain_labels:
             return [View(seen, np.arange(len(gold.labels), dtype=np.int32)) for seen in blocks]
         occurs = np.zeros((n_domains, len(gold.allowed)), bool)
         occurs[np.repeat(domain_ids, np.diff(starts)), gold.ids] = True
         labels = (gold.labels_of_slots(np.flatnonzero(row)) for row in occurs)
-        return list(map(View, blocks, labels))
+        return list(map(View, cycle(blocks), labels))
 
 
 class _Progress:

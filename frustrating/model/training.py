@@ -31,6 +31,7 @@ def train_model(
     corpus: Corpus,
     recipe: Recipe,
     *,
+    dev: Corpus | None = None,
     sample_weight: Iterable[float] | None = None,
     previous: Model | None = None,
     jobs: int | None = None,
