@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from frustrating import Tagger, read_corpus
+from frustrating.sample import SAMPLE_DATA
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -16,3 +19,26 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public corpora are absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def train():
+    return read_corpus(SAMPLE_DATA, "train")
+
+
+@pytest.fixture(scope="session")
+def test():
+    return read_corpus(SAMPLE_DATA, "test")
+
+
+@pytest.fixture(scope="session")
+def daume(train):
+    """A tagger trained on the sample. Tests must not refit it."""
+    return Tagger().fit(train.tokens, train.tags, train.domains)
+
+
+@pytest.fixture(scope="session")
+def daume_file(daume, tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "daume.model"
+    daume.save(path)
+    return path

@@ -134,15 +134,17 @@ class ColumnBuilder:
 
     def append(self, sentence: Iterable[str]) -> None:
         self._ids.extend(map(self._type_ids.__getitem__, sentence))
-        if len(self._ids) - self._starts[-1] > MAX_SENTENCE_TOKENS:
-            raise DataError(
-                f"A sentence has more than {MAX_SENTENCE_TOKENS:,} tokens. Split it into several."
-            )
+        check_length(len(self._ids) - self._starts[-1])
         self._starts.append(len(self._ids))
 
     def build(self) -> Column:
         ids, starts = np.frombuffer(self._ids, np.int32), np.frombuffer(self._starts, np.int64)
         return Column(list(self._type_ids), ids, starts)
+
+
+def check_length(n_tokens: int) -> None:
+    if n_tokens > MAX_SENTENCE_TOKENS:
+        raise DataError(f"A sentence has more than {MAX_SENTENCE_TOKENS:,} tokens. Split it into several.")
 
 
 def code(values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:

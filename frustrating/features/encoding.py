@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Ints
+from frustrating.arrays import Floats, Ints
 from frustrating.features.templates import FIRST, LAST
 from frustrating.features.trie import Trie, child
 from frustrating.kernels import kernel, subroutine
@@ -39,12 +39,13 @@ def _type_at(atom: Ints, type_ids: Ints, token: int, first: int, end: int) -> in
 
 @kernel
 def encode(
-    program: Program, trie: Trie, starts: Ints, type_ids: Ints, values: Ints, sizes: Ints
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """The starts and indices of the tokens' rows, then of the bundles'.
+    program: Program, trie: Trie, starts: Ints, type_ids: Ints, values: Ints, sizes: Ints, strengths: Floats
+) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+    """The starts and indices of the tokens' rows, then the bundles' starts, indices and values.
 
     `type_ids` is (sources, tokens). `values` is the sources' tables end to end, each of
-    `sizes[source]` entries, with -1 for no value.
+    `sizes[source]` entries, with -1 for no value. `strengths` has a real number for each entry, or
+    is empty if they are all 1.
     """
     atoms, widths, n_groups = program.atoms, program.widths, program.n_groups
     table_starts = np.zeros(len(sizes) + 1, np.int64)
@@ -59,13 +60,17 @@ def encode(
 
     bundle_starts = np.zeros(first_bundles[n_groups] + 1, np.int64)
     attributes, n_attributes = np.empty(most, np.int32), 0
+    bundle_values = np.empty(most if len(strengths) else 0, np.float64)
     for group in range(n_groups):
         source = atoms[program.starts[group], SOURCE]
         for bundle in range(first_bundles[group], first_bundles[group + 1]):
             row = table_starts[source] + (bundle - first_bundles[group]) * widths[source]
             for atom in range(program.starts[group], program.starts[group + 1]):
-                if values[row + atoms[atom, COLUMN]] >= 0:
-                    attributes[n_attributes] = atoms[atom, BASE] + values[row + atoms[atom, COLUMN]]
+                entry = row + atoms[atom, COLUMN]
+                if values[entry] >= 0:
+                    attributes[n_attributes] = atoms[atom, BASE] + values[entry]
+                    if len(strengths):
+                        bundle_values[n_attributes] = strengths[entry]
                     n_attributes += 1
             bundle_starts[bundle + 1] = n_attributes
 
@@ -97,4 +102,5 @@ def encode(
     for entry in range(n_items):
         if items[entry] < 0:
             items[entry] = trie.n_roots + trie.n_edges[0] - 1 - items[entry]
-    return token_starts, items[:n_items], bundle_starts, attributes[:n_attributes]
+    attributes, bundle_values = attributes[:n_attributes], bundle_values[:n_attributes]
+    return token_starts, items[:n_items], bundle_starts, attributes, bundle_values

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Ints, starts_of
+from frustrating.arrays import Floats, Ints, starts_of
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.lexicons import Lexicons
@@ -18,12 +18,13 @@ from frustrating.features.sources import (
     Source,
     Spelling,
     StringSource,
+    VectorSource,
     Words,
     source_of,
 )
 from frustrating.features.templates import Atom, Template
 from frustrating.features.trie import Trie, grow
-from frustrating.sparse import Rows
+from frustrating.sparse import ALL_ONES, Rows
 
 
 class Extractor:
@@ -50,6 +51,8 @@ class Extractor:
                 known = [vocabularies.get(str(asked), []) for asked in properties]
                 column = source.argument or None
                 self._sources.append(StringSource(column, properties, known, spelling, lexicons))
+            elif source.name == "vector" and lexicons.vector:
+                self._sources.append(VectorSource(lexicons.vector, properties, spelling.language))
             else:
                 self._sources.append(GazetteerSource(getattr(lexicons, source.name), properties))
         self._trie: Trie
@@ -94,12 +97,18 @@ class Extractor:
             if not (offset or others) and forms.get(asked.name) in self._values[asked]
         ]
 
-    def _read(self, words: Words, learning: bool) -> tuple[Ints, Ints, Ints, Ints]:
-        type_ids, tables = zip(*[s.read(words, learning) for s in self._sources], strict=True)
+    def _read(self, words: Words, learning: bool) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+        """The arguments of `encode` that come from the text."""
+        type_ids, tables, reals = zip(*[s.read(words, learning) for s in self._sources], strict=True)
         values = np.frombuffer(bytearray().join(tables), np.int32)
-        return words.starts, np.array(type_ids), values, np.array([len(t) // 4 for t in tables])
+        sizes = [len(table) // 4 for table in tables]
+        strengths = ALL_ONES
+        if any(each is not None for each in reals):
+            parts = zip(reals, sizes, strict=True)
+            strengths = np.concatenate([np.ones(n) if each is None else each for each, n in parts])
+        return words.starts, np.array(type_ids), values, np.array(sizes), strengths
 
-    def _encode(self, trie: Trie, *tables: Ints) -> TokenFeatures:
+    def _encode(self, trie: Trie, *tables: Any) -> TokenFeatures:
         rows = encode(self._program, trie, *tables)
         return TokenFeatures(trie.n_roots + int(trie.n_edges[0]), Rows(*rows[:2]), Rows(*rows[2:]))
 

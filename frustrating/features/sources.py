@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from frustrating.arrays import Ints
+from frustrating.arrays import Floats, Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.errors import DataError
@@ -15,6 +15,9 @@ from frustrating.features.encoding import EDGES
 from frustrating.features.gazetteers import ROLES, Gazetteers
 from frustrating.features.lexicons import Lexicons
 from frustrating.features.properties import CACHED_WORDS, Property, word_function
+from frustrating.features.vectors import Vectors
+
+_VECTOR_LENGTH = float(__import__('os').environ.get('VLEN',2))  # against 1 for a binary feature, under the same penalty
 
 
 class Words(NamedTuple):
@@ -38,12 +41,17 @@ class Spelling(NamedTuple):
     ignore_case: bool
 
 
+class Reading(NamedTuple):
+    type_ids: Ints  # (tokens,)
+    table: bytes  # int32 (2 + types, properties), with the rows of the two `EDGES` first
+    strengths: Floats | None = None  # like the table, if they are not all 1
+
+
 class Source(Protocol):
     def values(self, index: int) -> list[str]:
         """What the ids of the source's property number `index` stand for."""
 
-    def read(self, words: Words, learning: bool) -> tuple[Ints, bytes]:
-        """Each token's type, and the table of values as int32, with the two `EDGES` rows first."""
+    def read(self, words: Words, learning: bool) -> Reading: ...
 
 
 def source_of(asked: Property) -> Property:
@@ -94,7 +102,7 @@ class StringSource:
     def values(self, index: int) -> list[str]:
         return [*EDGES, *(value for value in self._ids[index] if value is not None)]
 
-    def read(self, words: Words, learning: bool) -> tuple[Ints, bytes]:
+    def read(self, words: Words, learning: bool) -> Reading:
         column = words.tokens if self._column is None else words.columns.get(self._column)
         if column is None:
             raise DataError(
@@ -102,7 +110,7 @@ class StringSource:
                 f"field of the input or, from Python, as columns={{{self._column!r}: ...}}."
             )
         row = self._row_maker(learning=True) if learning else self._known_row
-        return column.ids, self._edges + b"".join(map(row, column.types))
+        return Reading(column.ids, self._edges + b"".join(map(row, column.types)))
 
 
 class GazetteerSource:
@@ -114,6 +122,23 @@ class GazetteerSource:
     def values(self, index: int) -> list[str]:
         return ROLES
 
-    def read(self, words: Words, learning: bool) -> tuple[Ints, bytes]:
+    def read(self, words: Words, learning: bool) -> Reading:
         kinds, roles = self._gazetteers.match(words.tokens, words.folds)
-        return kinds, self._edges + roles.take(self._lists, axis=1).tobytes()
+        return Reading(kinds, self._edges + roles.take(self._lists, axis=1).tobytes())
+
+
+class VectorSource:
+    """Each dimension is a property with one value, whose strength is the word's coordinate."""
+
+    def __init__(self, vectors: Vectors, properties: list[Property], language: str | None) -> None:
+        self._vectors, self._language = vectors, language
+        self._dimensions = [int(asked.argument) for asked in properties]
+
+    def values(self, index: int) -> list[str]:
+        return [""]
+
+    def read(self, words: Words, learning: bool) -> Reading:
+        rows = np.append([-1] * len(EDGES), self._vectors.rows(words.tokens.types, self._language))
+        table = np.where(rows < 0, -1, 0).astype(np.int32).repeat(len(self._dimensions))
+        strengths = self._vectors.values[rows][:, self._dimensions].astype(float) * _VECTOR_LENGTH
+        return Reading(words.tokens.ids, table.tobytes(), strengths.ravel())

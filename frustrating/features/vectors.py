@@ -1,28 +1,48 @@
-"""Word vectors in GloVe or word2vec text form, as dense values and as a cluster tree."""
+"""Word vectors from GloVe or word2vec text files, as dense values and as a tree of clusters."""
 
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Floats
+from frustrating.arrays import Floats, Ints
 from frustrating.corpus.normalize import lower_case
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.errors import DataError
 from frustrating.files import PathLike
 
+# Vectors travel in the model, and each dimension costs a weight per label and domain.
+MAX_DIMENSIONS = 50
+_SAMPLE_WORDS = 20_000  # the commonest words decide which directions are kept
+_TREE_DEPTH = 12
+_ROUNDS = 6
+
 
 class Vectors:
+    """Words are in lower case. Vectors are centred, and have length 1."""
+
     def __init__(self, words: list[str], values: Floats) -> None:
         self.words = words
         self.values = values  # float16 (words, dimensions)
         self._rows = dict(zip(words, count()))
 
-    def look_up(self, words: list[str], language: str | None) -> Floats:
-        """(words, dimensions), with zeros for a word that has no vector."""
-        rows = np.array([self._rows.get(lower_case(word, language), -1) for word in words], int)
-        return np.where(rows[:, None] >= 0, self.values[rows].astype(float), 0)
+    def rows(self, words: list[str], language: str | None) -> Ints:
+        """Each word's row of `values`, or -1."""
+        return np.array([self._rows.get(lower_case(word, language), -1) for word in words], int)
+
+    def cluster_paths(self) -> dict[str, str]:
+        """Each word's path in a tree made by splitting every cluster with 2-means."""
+        paths = np.full(len(self.words), "0", object)
+        pending = [("", np.arange(len(self.words)))]
+        while pending:
+            path, members = pending.pop()
+            right = _bisect(self.values[members].astype(np.float32))
+            for bit, half in (("0", members[~right]), ("1", members[right])):
+                paths[half] = path + bit
+                if len(path) + 1 < _TREE_DEPTH and 2 < len(half) < len(members):
+                    pending.append((path + bit, half))
+        return dict(zip(self.words, paths.tolist(), strict=True))
 
     def state(self) -> dict[str, Any]:
         return {"words": self.words, "values": self.values}
@@ -30,3 +50,93 @@ class Vectors:
     @staticmethod
     def from_state(state: dict[str, Any]) -> "Vectors":
         return Vectors(state["words"], state["values"].reshape(len(state["words"]), -1))
+
+
+def _bisect(points: Floats) -> Any:
+    """Which points fall on one side. The first cut is across the direction of most spread."""
+    points = points - points.mean(axis=0)
+    direction = points[0]
+    for _ in range(3):
+        direction = np.einsum("i,ij->j", np.einsum("ij,j->i", points, direction), points)
+        direction /= np.abs(direction).max() or 1
+    right = np.einsum("ij,j->i", points, direction) > 0
+    for _ in range(_ROUNDS):
+        n_right = np.count_nonzero(right)
+        if not 0 < n_right < len(points):
+            break
+        total = np.einsum("i,ij->j", right, points)
+        centres = total / n_right, -total / (len(points) - n_right)
+        middle = ((centres[0] ** 2).sum() - (centres[1] ** 2).sum()) / 2
+        right = np.einsum("ij,j->i", points, centres[0] - centres[1]) > middle
+    return right
+
+
+def read_vectors(
+    path: PathLike, language: str | None = None, encoding: str | None = None
+) -> Vectors:
+    """Of "Bush" and "bush", the earlier one is kept. Long vectors are shortened by PCA."""
+    lines = (
+        (number, line.rstrip()) for number, line in read_lines(Path(path), encoding) if line.strip()
+    )
+    head = list(islice(lines, 2))
+    if len(head) == 2 and len(fields := head[0][1].split()) == 2 and all(map(str.isdigit, fields)):
+        del head[0]  # word2vec's count of words and dimensions
+    if not head:
+        raise DataError(f"{path} holds no vectors.")
+    width = max(1, len(head[0][1].split()) - 1)
+    lines = chain(head, lines)
+    words: dict[str, None] = {}
+    blocks = []
+    while block := list(islice(lines, _SAMPLE_WORDS)):
+        rows = []
+        for number, line in block:
+            word, row = _parse(line, width, f"{path}:{number}")
+            if (word := lower_case(word, language)) not in words:
+                words[word] = None
+                rows.append(row)
+        values = _unit_length(np.array(rows).reshape(-1, width))
+        if not blocks:
+            centre = values.mean(axis=0)
+            axes = _main_axes(values - centre)
+        blocks.append(
+            _unit_length(np.einsum("ij,jk->ik", values - centre, axes)).astype(np.float16)
+        )
+    return Vectors(list(words), np.concatenate(blocks))
+
+
+def _parse(line: str, width: int, place: str) -> tuple[str, Floats]:
+    """A word may hold spaces, as some of GloVe's do."""
+    word, *numbers = line.rsplit(maxsplit=width)
+    if len(numbers) == width - 1 and line[0].isspace():  # the word is a kind of space
+        word, numbers = line[0], [word, *numbers]
+    try:
+        row = np.array(numbers, float)
+    except ValueError:
+        row = np.empty(0)
+    if len(row) != width or not np.isfinite(row).all() or _ends_in_decimal(word):
+        raise DataError(
+            f"{place}: Expected a word and {width} finite numbers, as on the first line. Vectors "
+            "must be text, in GloVe's or word2vec's form."
+        )
+    return word.strip(), row
+
+
+def _ends_in_decimal(word: str) -> bool:
+    """If so, the line had more numbers than the others."""
+    *before, last = word.split() or [""]
+    return bool(before) and "." in last and last.replace(".", "", 1).lstrip("-").isdigit()
+
+
+def _unit_length(rows: Floats) -> Floats:
+    lengths: Floats = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)
+
+
+def _main_axes(rows: Floats) -> Floats:
+    """(dimensions, kept dimensions)."""
+    if rows.shape[1] <= MAX_DIMENSIONS:
+        return np.eye(rows.shape[1])
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # threaded sums differ in their last digits from run to run
+        return np.linalg.eigh(rows.T @ rows).eigenvectors[:, : -MAX_DIMENSIONS - 1 : -1]

@@ -28,7 +28,13 @@ _KINDS = {"tagger": "a Tagger", "crf": "a CRF over feature dicts"}
 Loaded = TypeVar("Loaded")
 
 
-def write_archive(path: PathLike, kind: str, tree: dict[str, Any]) -> None:
+def write_archive(path: PathLike, chunks: list[bytes]) -> None:
+    _check_size(path, sum(map(len, chunks)))
+    write_atomically(path, chunks)
+
+
+def pack(kind: str, tree: dict[str, Any]) -> list[bytes]:
+    """The bytes of a file, in chunks."""
     blobs: list[bytes] = []
     size = 0
 
@@ -42,11 +48,10 @@ def write_archive(path: PathLike, kind: str, tree: dict[str, Any]) -> None:
     text = json.dumps({"kind": kind, **tree}, default=set_aside, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 8)
     body = [len(text).to_bytes(8, "little"), text, *blobs]
-    _check_size(path, _HEADER.size + sum(map(len, body)))
     digest = hashlib.sha256()
     for chunk in body:
         digest.update(chunk)
-    write_atomically(path, [_HEADER.pack(MAGIC, FORMAT_VERSION, digest.digest()), *body])
+    return [_HEADER.pack(MAGIC, FORMAT_VERSION, digest.digest()), *body]
 
 
 def read_archive(path: PathLike, kind: str, build: Callable[[dict[str, Any]], Loaded]) -> Loaded:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.adaptation import SHARED, own_block
+from frustrating.adaptation import SHARED
 from frustrating.corpus.column import Column
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
@@ -39,13 +39,6 @@ class Explanation(NamedTuple):
     @property
     def score(self) -> float:
         return self.transition + sum(feature.strength for feature in self.features)
-
-
-def _owners(model: Model, part: Part[Extractor]) -> dict[int, str | None]:
-    """The domain that each block belongs to. In NoAdapt, a part's only block is its domain's."""
-    domains = part.labeller.domains
-    owners: dict[int, str | None] = {own_block(number): name for number, name in enumerate(domains)}
-    return owners | {SHARED: domains[0] if len(model.parts) > 1 else None}
 
 
 def _feature(
@@ -82,7 +75,9 @@ def strongest_features(
             if labeller.domains[n] in domains or not model.needs_domain
         ]
         owners = {
-            b: name for b, name in _owners(model, part).items() if name is None or name in domains
+            b: name
+            for b, name in model.block_owners(part.labeller).items()
+            if name is None or name in domains
         }
         attributes, n_labels = weights.attributes(), len(labeller.labels)
         wanted = np.isin(weights.blocks, list(owners))
@@ -116,7 +111,9 @@ def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[E
     [analysis] = model.analyse(words, domain)
     features = part.encoder.encode(words)
     rows = multiply(features.tokens, features.item_attributes(), features.n_attributes)
-    owners = {b: name for b, name in _owners(model, part).items() if b in decoder.view.blocks}
+    owners = {
+        b: name for b, name in model.block_owners(part.labeller).items() if b in decoder.view.blocks
+    }
     labels = decoder.view.labels[decoder.states.labels[analysis.path]]
     transitions = [0.0, *part.labeller.weights.transitions[labels[:-1], labels[1:]].tolist()]
     explanations = []

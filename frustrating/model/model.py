@@ -8,7 +8,7 @@ from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.features.extractor import Extractor
 from frustrating.features.lexicons import Lexicons
 from frustrating.files import PathLike
-from frustrating.model.archive import read_archive, write_archive
+from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.labeller import Labeller
 from frustrating.model.predictor import Part, Predictor
@@ -57,7 +57,7 @@ class Model(Predictor[Extractor]):
         return self.tokenizers[self.route(domain).part].offsets(text)
 
     def save(self, path: PathLike) -> None:
-        write_archive(path, "tagger", self._state())
+        write_archive(path, pack("tagger", self._state()))
 
     @staticmethod
     def load(path: PathLike) -> "Model":

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
+from frustrating.adaptation import SHARED, own_block
 from frustrating.arrays import Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
@@ -61,10 +63,15 @@ class Predictor(Generic[AnyEncoder]):
         self.domains = sorted(self._routes)
         self.needs_domain = len(set(self._routes.values())) > 1
 
-    @property
+    @cached_property
     def tags(self) -> list[str]:
         """Every tag that the model can give."""
         return sorted({t for r in set(self._routes.values()) for t in self.decoder(r).states.tags})
+
+    def block_owners(self, labeller: Labeller) -> dict[int, str | None]:
+        """The domain that each of a part's blocks belongs to, or `None` if it is shared."""
+        owners = {own_block(number): name for number, name in enumerate(labeller.domains)}
+        return {SHARED: labeller.domains[0] if len(self.parts) > 1 else None, **owners}
 
     def route(self, domain: str | None, sentence: int = 0) -> Route:
         if not self.needs_domain:

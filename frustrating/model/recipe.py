@@ -15,12 +15,14 @@ from frustrating.errors import SettingError, check_choice
 from frustrating.features.gazetteers import Gazetteers, gazetteer_files, read_gazetteers
 from frustrating.features.lexicons import Lexicons, by_lower_case
 from frustrating.features.properties import check_language
-from frustrating.features.templates import FeatureSet
+from frustrating.features.templates import BUILT_IN, FeatureSet
+from frustrating.features.vectors import Vectors, read_vectors
 from frustrating.files import PathLike
 
 log = logging.getLogger(__name__)
 
 PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
+_SETTINGS = ("c1", "c2", "c2_domain", "max_iterations")
 GazetteerOption = PathLike | Iterable[PathLike] | Mapping[str, Iterable[str]] | Gazetteers | None
 
 
@@ -30,7 +32,7 @@ class Resources:
 
     gazetteers: GazetteerOption = None
     clusters: PathLike | Mapping[str, str] | None = None
-    vectors: PathLike | None = None
+    vectors: PathLike | Vectors | None = None
     language: str | None = None
     encoding: str | None = None
 
@@ -42,8 +44,14 @@ class Resources:
         clusters = self.clusters or {}
         if not isinstance(clusters, Mapping):
             clusters = read_paths(clusters, self.encoding)
+        vectors = self.vectors
+        if vectors is not None and not isinstance(vectors, Vectors):
+            vectors = read_vectors(vectors, self.language, self.encoding)
         return Lexicons(
-            gazetteer=self._gazetteers(), cluster=by_lower_case(clusters, self.language)
+            gazetteer=self._gazetteers(),
+            cluster=by_lower_case(clusters, self.language),
+            vector=vectors,
+            vector_cluster=vectors.cluster_paths() if vectors else {},
         )
 
     def _gazetteers(self) -> Gazetteers | None:
@@ -78,7 +86,7 @@ class Recipe:
         features: PathLike | None = None,
         gazetteers: GazetteerOption = None,
         clusters: PathLike | Mapping[str, str] | None = None,
-        vectors: PathLike | None = None,
+        vectors: PathLike | Vectors | None = None,
         language: str | None = None,
         tokenizer: str | None = None,
         labels: str | None = None,
@@ -148,9 +156,25 @@ class Recipe:
         ]
         return [path for path in paths if isinstance(path, str | os.PathLike)]
 
+    @staticmethod
+    def options_of(summary: dict[str, Any], given: Lexicons) -> dict[str, Any]:
+        """The arguments of `of` that a model was made with, from what it holds."""
+        names = ("mode", "language", "tokenizer", "labels", "engine", "paper", "tune", *_SETTINGS)
+        built_in = (
+            summary["features"] in BUILT_IN
+            and summary["templates"] == FeatureSet.load(summary["features"]).text
+        )
+        return {name: summary[name] for name in names} | {
+            "features": summary["features"]
+            if built_in or summary["paper"]
+            else summary["templates"] + "\n",
+            "gazetteers": given.gazetteer,
+            "clusters": given.cluster or None,
+            "vectors": given.vector,
+        }
+
     def summary(self) -> dict[str, Any]:
         """What a model records of how it was made."""
-        names = ("c1", "c2", "c2_domain", "max_iterations")
         return {
             "mode": self.mode,
             "features": os.path.basename(self.features.source),
@@ -161,5 +185,5 @@ class Recipe:
             "tokenizer": self.tokenizer,
             "tune": self.tune,
             "paper": self.paper,
-            **{name: getattr(self.settings, name) for name in names},
+            **{name: getattr(self.settings, name) for name in _SETTINGS},
         }

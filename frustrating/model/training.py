@@ -92,6 +92,9 @@ def _templates(recipe: Recipe, columns: Iterable[str], slots: list[str]) -> Temp
         available["stem"] = []
     if given.gazetteer:
         available["gazetteer"] = given.gazetteer.names
+    if given.vector:
+        available["vector"] = list(map(str, range(given.vector.values.shape[1])))
+        available["vector_cluster"] = []
     return parse_templates(recipe.features, available)
 
 
@@ -101,6 +104,7 @@ def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> No
     uses = {
         "--gazetteer": (given.gazetteer, "gazetteer[-1..1]", ["gazetteer"]),
         "--clusters": (given.cluster, "cluster(4,8,12)[0]", ["cluster"]),
+        "--vectors": (given.vector, "vector[-1..1]", ["vector", "vector_cluster"]),
     }
     for option, (lexicon, example, properties) in uses.items():
         if lexicon and not templates.use(*properties):

@@ -1,0 +1,127 @@
+"""The template tagger, as a scikit-learn estimator."""
+
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+from frustrating.corpus.column import Column
+from frustrating.corpus.corpus import Corpus, Sentences, code_columns
+from frustrating.errors import DataError
+from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
+from frustrating.features.sources import Words
+from frustrating.files import PathLike
+from frustrating.model.decoding import SentenceError
+from frustrating.model.model import Model, Span, spans_in_text
+from frustrating.model.recipe import GazetteerOption, Recipe
+from frustrating.model.training import train_model
+
+
+class Tagger(SequenceEstimator):
+    """Learns to tag words. The arguments are the options of `frustrating fit` (docs/api.md)."""
+
+    model_: Model
+
+    def __init__(
+        self,
+        mode: str = "daume",
+        *,
+        features: PathLike | None = None,
+        gazetteers: GazetteerOption = None,
+        clusters: PathLike | Mapping[str, str] | None = None,
+        vectors: PathLike | None = None,
+        language: str | None = None,
+        tokenizer: str | None = None,
+        scheme: str | None = None,
+        labels: str | None = None,
+        engine: str = "native",
+        paper: bool = False,
+        c1: float | None = None,
+        c2: float | None = None,
+        c2_domain: float | None = None,
+        max_iterations: int | None = None,
+        tune: bool = False,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.mode = mode
+        self.features = features
+        self.gazetteers = gazetteers
+        self.clusters = clusters
+        self.vectors = vectors
+        self.language = language
+        self.tokenizer = tokenizer
+        self.scheme = scheme
+        self.labels = labels
+        self.engine = engine
+        self.paper = paper
+        self.c1 = c1
+        self.c2 = c2
+        self.c2_domain = c2_domain
+        self.max_iterations = max_iterations
+        self.tune = tune
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: Sentences,
+        y: Sentences,
+        domains: Domains = None,
+        *,
+        columns: Columns = None,
+        sample_weight: Iterable[float] | None = None,
+        dev: Corpus | None = None,
+    ) -> Self:
+        """Train on lists of tokens and tags. A tag may be `None` where it is unknown.
+
+        `dev` is what `tune` chooses on. If training fails, the earlier model stays.
+        """
+        options = self.get_params(deep=False)
+        scheme, warm_start, jobs = map(options.pop, ("scheme", "warm_start", "n_jobs"))
+        recipe = Recipe.of(**options)
+        X, domains, columns = unpack(X, domains, columns)
+        self.model_ = train_model(
+            Corpus.of(X, y, domains, columns, scheme),
+            recipe,
+            dev=dev,
+            sample_weight=sample_weight,
+            previous=vars(self).get("model_") if warm_start else None,
+            jobs=jobs,
+        )
+        return self
+
+    def _batch(self, X: Sentences, columns: Columns) -> Words:
+        tokens = Column.of(X, "X")
+        return Words(tokens, code_columns(columns, tokens))
+
+    def tag(self, text: str, domain: str | None = None, *, confidence: bool = False) -> list[Span]:
+        """The slots in raw text, which is split as the training data was."""
+        self._fitted()
+        if not isinstance(text, str):
+            raise DataError(f"tag takes one string, not {text!r:.60}. For tokens, use predict.")
+        try:
+            offsets = self.model_.split(text, domain)
+        except SentenceError as error:
+            raise error.alone() from None
+        [analysis] = self.analyse([[text[start:end] for start, end in offsets]], domain)
+        return spans_in_text(analysis, text, offsets, confidence)
+
+    def score(
+        self, X: Sentences, y: Sentences, domains: Domains = None, *, columns: Columns = None
+    ) -> float:
+        """Micro span F1 or, where tags aren't spans, accuracy. From 0 to 1."""
+        from frustrating.evaluation.scores import score_tags
+
+        predicted = self.predict(X, domains, columns=columns)
+        return (score_tags(y, predicted, None, self.model_.scheme).micro or 0.0) / 100
+
+    def save(self, path: PathLike) -> None:
+        self._fitted()
+        self.model_.save(path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """The saved tagger, with the arguments that would train it again."""
+        model = Model.load(path)
+        tagger = cls(**Recipe.options_of(model.about, model.given))
+        tagger.model_ = model
+        return tagger

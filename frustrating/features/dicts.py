@@ -1,0 +1,169 @@
+"""Features that users build themselves, in the forms that python-crfsuite takes.
+
+    {"word": "home"}            the attribute word:home, with value 1
+    {"length": 4, "is_up": True}  attributes with real values
+    {"left": {"word": "call"}}  nested dicts, lists and sets join their keys with ":"
+    {"glove": vector}           the attributes glove:0, glove:1, ...
+    ["word=home", "bias"]       attributes with value 1
+
+Tokens repeat the same (key, value) pairs, so each distinct pair is interpreted only once.
+"""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import chain, count, repeat
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Ints, positions_of, row_of_each, starts_of
+from frustrating.corpus.column import check_length
+from frustrating.errors import DataError
+from frustrating.features.matrix import TokenFeatures
+from frustrating.sparse import ALL_ONES, Rows, multiply, single_entries, take
+
+
+class FeatureDicts(NamedTuple):
+    """Sentences of feature dicts, coded."""
+
+    names: list[str]
+    rows: Rows  # (tokens, names)
+    starts: Ints
+
+    @staticmethod
+    def of(sentences: Iterable[Iterable[Any]]) -> "FeatureDicts":
+        if isinstance(sentences, str | Mapping) or not isinstance(sentences, Iterable):
+            raise DataError(f"X must be a list of sentences, not {sentences!r:.60}.")
+        pair_ids: defaultdict[Any, int] = defaultdict(count().__next__)
+        ids, sizes, lengths = array("i"), array("q"), array("q")
+        for number, sentence in enumerate(sentences):
+            tokens = sentence if type(sentence) is list else _tokens(sentence, number)
+            check_length(len(tokens))
+            done = len(ids)
+            try:
+                ids.extend(map(pair_ids.__getitem__, chain.from_iterable(map(dict.items, tokens))))
+            except TypeError:  # a token that is no dict, or a value that can't be hashed
+                del ids[done:]
+                tokens = [_pairs(token, number, place) for place, token in enumerate(tokens)]
+                ids.extend(map(pair_ids.__getitem__, chain.from_iterable(tokens)))
+            sizes.extend(map(len, tokens))
+            lengths.append(len(tokens))
+        pairs, starts = Rows(starts_of(sizes), np.frombuffer(ids, np.int32)), starts_of(lengths)
+        names, meanings = _interpret(list(pair_ids), pairs, starts)
+        return FeatureDicts(names, multiply(pairs, meanings), starts)
+
+    def take(self, sentences: Ints) -> "FeatureDicts":
+        """Those sentences, with only the names that they use."""
+        tokens, starts = positions_of(self.starts, sentences)
+        rows = take(self.rows, tokens)
+        used = np.zeros(len(self.names), bool)
+        used[rows.indices] = True
+        names = list(map(self.names.__getitem__, np.flatnonzero(used).tolist()))
+        indices = (used.cumsum(dtype=np.int32) - 1)[rows.indices]
+        return FeatureDicts(names, rows._replace(indices=indices), starts)
+
+
+def _tokens(sentence: Any, number: int) -> list[Any]:
+    if hasattr(sentence, "items") and not isinstance(sentence, Iterable):  # an ItemSequence
+        return list(sentence.items())
+    if isinstance(sentence, str | bytes | Mapping | Set) or not isinstance(sentence, Iterable):
+        raise DataError(
+            f"X[{number}] must be a list with each token's features, not {sentence!r:.60}."
+        )
+    return list(sentence)
+
+
+def _pairs(token: Any, sentence: int, place: int) -> list[tuple[str, float]]:
+    try:
+        if type(token) is list and set(map(type, token)) == {str}:
+            return list(zip(token, repeat(1.0)))
+        return list(flatten(token))
+    except DataError as error:
+        raise DataError(f"X[{sentence}][{place}]: {error}") from None
+
+
+def flatten(features: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
+    """The attributes of one token, or of one nested value, with their values."""
+    if isinstance(features, Mapping):
+        for key, value in features.items():
+            yield from _attributes(prefix + _text(key), value)
+    elif isinstance(features, np.ndarray) and features.dtype.kind in "biuf" and features.ndim == 1:
+        yield from flatten(features.tolist(), prefix)
+    elif isinstance(features, str | bytes) or not isinstance(features, Iterable):
+        raise DataError(f"a token's features must be a dict or a list, not {features!r:.60}.")
+    else:
+        # A set's order changes from run to run, and would change the model's last digits.
+        members = sorted(features, key=repr) if isinstance(features, Set) else features
+        for index, member in enumerate(members):
+            if isinstance(member, Real) and not isinstance(features, Set):
+                yield from _attributes(f"{prefix}{index}", member)
+            else:
+                yield prefix + _text(member), 1.0
+
+
+def _attributes(key: str, value: Any) -> Iterable[tuple[str, float]]:
+    if isinstance(value, str | bytes):
+        return [(f"{key}:{_text(value)}", 1.0)]
+    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+        return flatten(value, key + ":")
+    try:
+        if math.isfinite(value):
+            return [(key, float(value))]
+    except (TypeError, OverflowError):
+        pass
+    raise DataError(f"the feature {key!r} is {value!r:.40}, not text or a finite number.")
+
+
+def _text(name: Any) -> str:
+    if isinstance(name, bytes):
+        return name.decode("utf-8", "surrogateescape")
+    if not isinstance(name, str):
+        raise DataError(f"a feature's name must be text, not {name!r:.60}.")
+    return str(name)
+
+
+def _interpret(pairs: list[Any], tokens: Rows, starts: Ints) -> tuple[list[str], Rows]:
+    """The attribute names, and the attributes that each pair stands for."""
+    names, values, ends = [], [], [0]
+    for key, value in pairs:
+        if type(key) is type(value) is str:
+            names.append(f"{key}:{value}")
+            values.append(1.0)
+        else:
+            try:
+                for name, number in _attributes(_text(key), value):
+                    names.append(name)
+                    values.append(number)
+            except DataError as error:
+                token = row_of_each(tokens.starts)[np.argmax(tokens.indices == len(ends) - 1)]
+                sentence = row_of_each(starts)[token]
+                raise DataError(f"X[{sentence}][{token - starts[sentence]}]: {error}") from None
+        ends.append(len(names))
+    name_ids: defaultdict[str, int] = defaultdict(count().__next__)
+    indices = np.fromiter(map(name_ids.__getitem__, names), np.int32, len(names))
+    all_ones = values.count(1.0) == len(values)
+    return list(name_ids), Rows(np.array(ends), indices, ALL_ONES if all_ones else np.array(values))
+
+
+class AttributeIndex:
+    """The attribute names seen in training, by number. Any others are skipped."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        self._numbers = dict(zip(names, count()))
+
+    @property
+    def n_attributes(self) -> int:
+        return len(self.names)
+
+    def describe(self, attribute: int) -> str:
+        return self.names[attribute]
+
+    def encode(self, batch: FeatureDicts) -> TokenFeatures:
+        numbers = np.fromiter(map(self._numbers.get, batch.names, repeat(-1)), np.int32)
+        return TokenFeatures(
+            len(self.names), multiply(batch.rows, single_entries(numbers, numbers >= 0))
+        )

@@ -1,0 +1,128 @@
+"""A CRF over the user's own feature dicts."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from frustrating.adaptation import SHARED
+from frustrating.arrays import Ints
+from frustrating.corpus.column import Column
+from frustrating.corpus.corpus import DEFAULT_DOMAIN
+from frustrating.corpus.schemes import Scheme, TagError, detect_scheme
+from frustrating.crf.crfsuite_file import read_crfsuite
+from frustrating.crf.problem import Outcome, View, Weights
+from frustrating.features.augment import copy_name
+from frustrating.features.dicts import AttributeIndex, FeatureDicts
+from frustrating.features.matrix import TokenFeatures
+from frustrating.files import PathLike
+from frustrating.model.archive import pack, read_archive, write_archive
+from frustrating.model.gold import Gold
+from frustrating.model.labeller import Labeller
+from frustrating.model.predictor import Part, Predictor
+from frustrating.model.trainer import Prepared, Trainer, usable_sentences
+
+
+class DictModel(Predictor[AttributeIndex]):
+    @staticmethod
+    def train(
+        sentences: FeatureDicts,
+        tags: Column,
+        domains: list[str],
+        sample_weight: Iterable[float] | None,
+        trainer: Trainer,
+    ) -> "DictModel":
+        usable, weights = usable_sentences(sentences.starts, sample_weight)
+
+        def prepare(numbers: Ints) -> Prepared[AttributeIndex]:
+            group, own_tags = sentences.take(usable[numbers]), tags.take(usable[numbers])
+            features = TokenFeatures(len(group.names), group.rows)
+            gold = Gold.as_they_come(own_tags, _scheme_if_any(own_tags))
+            return Prepared(AttributeIndex(group.names), features, group.starts, gold)
+
+        return DictModel(trainer.train([domains[n] for n in usable], weights[usable], prepare))
+
+    @staticmethod
+    def from_crfsuite(path: PathLike) -> "DictModel":
+        """The file doesn't say which tags may follow which, so all may."""
+        found = read_crfsuite(path)
+        labels, names = found.label_names, found.attribute_names
+        blocks = np.full_like(found.labels, SHARED)
+        weights = Weights.sorted(
+            len(names), found.attributes, blocks, found.labels, found.values, found.transitions
+        )
+        view = View(np.array([SHARED], np.int32), np.arange(len(labels), dtype=np.int32))
+        scheme = _scheme_if_any(Column.of([labels], "labels"))
+        outcome = Outcome(math.nan, 0, "CRFsuite trained it")
+        anything = np.ones((len(labels) + 1,) * 2, bool)
+        labeller = Labeller(
+            labels, [DEFAULT_DOMAIN], [view], weights, outcome, scheme, scheme, anything
+        )
+        return DictModel([Part(AttributeIndex(names), labeller)])
+
+    def state_weights(self) -> Iterator[tuple[tuple[str, str], float]]:
+        """By attribute and label. A domain's own attributes are named as `augment` names them."""
+        for index, labeller in self.parts:
+            owners, weights = self.block_owners(labeller), labeller.weights
+            columns = (weights.attributes(), weights.blocks, weights.labels, weights.values)
+            for attribute, block, label, value in zip(*(c.tolist() for c in columns), strict=True):
+                name = index.names[attribute]
+                yield (
+                    (
+                        copy_name(name, owners[block]) if self.needs_domain else name,
+                        labeller.labels[label],
+                    ),
+                    value,
+                )
+
+    def transition_weights(self) -> Iterator[tuple[tuple[str, str], float]]:
+        """By label and next label. In NoAdapt, both are named as their domain's."""
+        for _, labeller in self.parts:
+            labels = labeller.labels
+            if len(self.parts) > 1:
+                labels = [copy_name(label, labeller.domains[0]) for label in labels]
+            transitions = labeller.weights.transitions
+            for before, after in np.argwhere(transitions).tolist():
+                yield (labels[before], labels[after]), float(transitions[before, after])
+
+    def save(self, path: PathLike, settings: dict[str, Any]) -> None:
+        write_archive(path, self.to_bytes(settings))
+
+    def to_bytes(self, settings: dict[str, Any]) -> list[bytes]:
+        return pack("crf", {"settings": settings, "parts": self._state()})
+
+    @staticmethod
+    def load(path: PathLike) -> tuple["DictModel", dict[str, Any]]:
+        """And the settings that were saved with it."""
+        return read_archive(
+            path, "crf", lambda tree: (DictModel._from_state(tree["parts"]), tree["settings"])
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DictModel._from_state, (self._state(),)
+
+    def _state(self) -> list[dict[str, Any]]:
+        return [
+            {"attributes": index.names, "crf": labeller.state()} for index, labeller in self.parts
+        ]
+
+    @staticmethod
+    def _from_state(parts: list[dict[str, Any]]) -> "DictModel":
+        return DictModel(
+            [
+                Part(
+                    AttributeIndex(part["attributes"]),
+                    Labeller.from_state(part["crf"], len(part["attributes"])),
+                )
+                for part in parts
+            ]
+        )
+
+
+def _scheme_if_any(tags: Column) -> Scheme:
+    """Labels that follow no scheme are simply classes."""
+    try:
+        return detect_scheme(tags)
+    except TagError:
+        return Scheme("token")
