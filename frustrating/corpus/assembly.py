@@ -39,7 +39,8 @@ class PartBuilder:
         self._lines = array("q")
         self._files: list[tuple[int, str]] = [(0, "")]  # each file's first sentence, and its name
         self._untagged: Record | None = None  # the first text with neither spans nor markup
-        self.n_texts = self._n_spans = self._n_cuts = 0
+        self.n_texts = self._n_spans = self._n_cuts_at_marks = 0
+        self._has_cut_a_word = False
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -68,10 +69,23 @@ class PartBuilder:
         self._domains.append(self._domain_names.setdefault(record.domain, record.domain))
 
     def _tag_text(self, record: Record) -> tuple[list[str], list[str]]:
-        tokens, tags, n_cuts = tag_text(record, self._tokenizer)
+        tokens, tags, cuts = tag_text(record, self._tokenizer)
         self.n_texts += 1
         self._n_spans += len(record.spans or ())
-        self._n_cuts += n_cuts
+        for cut in cuts:
+            around = (
+                (record.text or "")[max(cut - 20, 0) : cut],
+                (record.text or "")[cut : cut + 20],
+            )
+            if not (around[0][-1].isalpha() and around[1][0].isalpha()):
+                self._n_cuts_at_marks += 1
+            elif not self._has_cut_a_word:
+                self._has_cut_a_word = True
+                logger.warning(
+                    "%s: A span starts or ends inside a word, which is split there: %r. "
+                    "If that isn't meant, check the offsets.",
+                    *(record.place, "|".join(around)),
+                )
         if record.spans is None and self._untagged is None:
             self._untagged = record
         return tokens, tags
@@ -105,12 +119,11 @@ class PartBuilder:
                 "The text has no tags, spans or inline slots."
                 + (f" The fields are {listing(fields)}." if fields else "")
             )
-        if self._n_cuts > max(self._n_spans / 50, 2) and self._tokenizer.name == "words":
+        if self._n_cuts_at_marks > max(self._n_spans / 50, 2) and self._tokenizer.name == "words":
             logger.warning(
-                "%s: Spans start or end inside a word %d times, and those words were split there. "
-                "If that is at marks such as ' or -, --tokenizer punctuation splits all alike.",
-                self._files[1][1],
-                self._n_cuts,
+                "%s: %d words were split at a mark such as ' or - only because a span ends there, "
+                "which hints at the labels. --tokenizer punctuation splits all words alike.",
+                *(self._files[1][1], self._n_cuts_at_marks),
             )
         tokens = self._spelled(self._tokens.build(), _token)
         tags = self._spelled(self._tags.build(), _tag)

@@ -179,7 +179,10 @@ def _check_strays(folder: Path, strays: list[Path], parted: dict[Path, _Name]) -
     """Among `hotel.txt`, `taxi.txt` and `train.txt`, "train" is no part."""
     first = next(iter(parted))
     alike = [path for path in strays if path.suffix == first.suffix]
-    if alike and len({name.part for name in parted.values()}) == 1:
+    one_part = len({name.part for name in parted.values()}) == 1
+    # Real parts share the rest of their names. `train_times.txt` and `test_drive.txt` don't.
+    unrelated = len({name.rest for name in parted.values()}) == len(parted)
+    if alike and (one_part or unrelated):
         names = listing(str(path.relative_to(folder)) for path in alike)
         raise DataError(
             f"{first} is named as a {parted[first].part} part, but {names} as no part. Name every "

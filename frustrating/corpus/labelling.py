@@ -8,8 +8,8 @@ from frustrating.corpus.readers.record import CharacterSpan, Record
 from frustrating.corpus.tokenizers import Offsets, Tokenizer
 
 
-def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], int]:
-    """The tokens, their BIO tags, and how many more tokens there are for spans cutting some.
+def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], list[int]]:
+    """The tokens, their BIO tags, and the offsets at which a span cut a token in two.
 
     The text is split without a look at the spans, or the tokens would give the labels away.
     """
@@ -25,7 +25,8 @@ def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str]
             raise record.error(f"The {span.slot!r} span {span.start}-{span.end} holds no word.")
         slot = span.slot.strip()
         tags[first:last] = [f"B-{slot}"] + [f"I-{slot}"] * (last - first - 1)
-    return [text[start:end] for start, end in offsets], tags, len(offsets) - len(whole)
+    cuts = sorted(set(starts).difference(start for start, _ in whole)) if offsets != whole else []
+    return [text[start:end] for start, end in offsets], tags, cuts
 
 
 def _checked_spans(record: Record, text: str) -> list[CharacterSpan]:

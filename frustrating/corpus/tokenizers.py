@@ -124,9 +124,9 @@ class Tokenizer:
     def _split(self, chunk: str) -> list[str]:
         if self.name == "whitespace":
             return [chunk]
-        runs = UNSPACED_RUN.split(chunk)  # the odd ones are in unspaced scripts
-        if self.name == "words" and len(runs) == 1 and not any(map(str.isalnum, chunk)):
+        if self.name == "words" and chunk.isascii() and not any(map(str.isalnum, chunk)):
             return [chunk]  # such as ":-)"
+        runs = UNSPACED_RUN.split(chunk)  # the odd ones are in unspaced scripts
         tokens: list[str] = []
         for number, run in enumerate(runs):
             if number % 2:
@@ -152,7 +152,8 @@ class Tokenizer:
         """Split the punctuation at a word's edges from it, but for what belongs to the word."""
         inner = [index for index, part in enumerate(parts) if part[0].isalnum()]
         if not inner:
-            return _join_repeats(parts)
+            marks = "".join(parts)
+            return [marks] if _key(marks) in self._vocabulary else _join_repeats(parts)
         first, last = inner[0], inner[-1] + 1
         if first and parts[first - 1] in ("@", "#"):
             first -= 1

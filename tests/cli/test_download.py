@@ -74,7 +74,7 @@ def test_another_locale_comes_from_the_cache(server):
     stop(server)
     download("massive", locale="tr-TR", output=Path("my data"))
     assert Path("my data/tr-TR.jsonl").read_bytes() == ROW
-    with pytest.raises(SettingError, match="no locale 'tr'.*'tr-TR'"):
+    with pytest.raises(SettingError, match=r"no locale 'tr'.*'tr-TR'"):
         download("massive", locale="tr")
 
 

@@ -119,6 +119,17 @@ def test_a_span_that_cuts_a_token_splits_it_and_many_give_a_warning(write, caplo
     assert read_corpus(path, tokenizer="punctuation").tags[0] == ["B-city", "O", "O"]
 
 
+def test_a_span_that_ends_among_letters_gives_a_warning(write, caplog):
+    assert read_corpus(write("a.jsonl", text_line("go home", [3, 6, "x"]))).tags[0][1] == "B-x"
+    assert "a.jsonl:1: A span starts or ends inside a word" in caplog.text
+
+
+def test_offsets_as_spreadsheets_leave_them(write):
+    assert read_corpus(write("a.jsonl", text_line("go home", ["3", 7.0, "x"]))).tags == [
+        ["O", "B-x"]
+    ]
+
+
 def test_a_span_never_parts_a_letter_from_its_accent(write):
     corpus = read_corpus(write("a.jsonl", text_line("cafe\u0301s", [0, 4, "x"])))
     assert corpus.tokens == [["cafe\u0301", "s"]]
@@ -130,9 +141,10 @@ def test_unspaced_text_and_another_scheme(write):
     assert corpus.tags == [["O", "B-time", "L-time", "O", "O"]]
 
 
-def test_brackets_that_are_no_slots_stay_text(write):
+def test_brackets_that_are_no_slots_stay_text(write, caplog):
     path = write("a.txt", "[a](x) [sic] [10:30] [http://x.org]\n")
     assert read_corpus(path).tags[0].count("O") == 9
+    assert "a.txt:1: Brackets that mark no slot" in caplog.text
 
 
 def test_conll_2003_columns(write):

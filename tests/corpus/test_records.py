@@ -62,6 +62,7 @@ def test_a_sentence_comes_without_waiting_for_the_next(type_in, format, typed, r
         "# hello\nworld\n",
         "send an e-mail\nb-52 please\n",
         "[laughs] hello\n",
+        "[urgent: call home]\n",
         "{curly} hello\n",
         "text\nword\n",
         "hello\nword, tag\n",

@@ -103,6 +103,7 @@ FILES = {
     "plural.csv": table(["sentence_id", "domain", "words", "labels"], token_rows()),
     "excel.csv": "sep=;\n" + table(HEADER, token_rows(), delimiter=";"),
     "titled.csv": "Data,,,\n,,,\n" + table(HEADER, token_rows()) + ",,,\n",
+    "dated.csv": "Text, 2 May\n" + table(HEADER, token_rows()),
     "tokens.tsv": table(HEADER, token_rows(), delimiter="\t"),
     "unquoted.tsv": "".join("\t".join(map(str, row)) + "\n" for row in [HEADER, *token_rows()]),
     "sentences.csv": table(["domain", "text"], [[d, inline(w, t)] for d, w, t in SENTENCES]),

@@ -118,14 +118,14 @@ def _read_other_shapes(source: Source, record: Record, roles: Roles) -> None:
         return
     if source.labelled:
         record.spans = _spans(record, roles)
-    marked = has_markup(record.text)
+    marked = has_markup(record.text, source.labelled)
     if record.spans or (record.spans is not None and not marked):
         record.tokens = record.tags = None
     elif record.tags and not marked and (source.labelled or _are_tags(record.tags, None)):
         record.tokens = record.text.split()
     elif record.tokens is None or marked:
         record.tokens = record.tags = None
-        read_markup(record, record.text, source.labelled)
+        read_markup(source, record, record.text)
         if not source.labelled and "annot_utt" in fields and type(fields.get("utt")) is str:
             record.text = fields["utt"]  # without the spaces that the brackets brought
 
@@ -179,7 +179,8 @@ def _span(record: Record, item: Any) -> CharacterSpan:
         start = end = slot = None
     if isinstance(slot, list) and len(slot) == 1:
         (slot,) = slot
-    if type(start) is not int or type(end) is not int or type(slot) not in (str, int):
+    start, end = _offset(start), _offset(end)
+    if start is None or end is None or type(slot) not in (str, int):
         raise record.error(
             f"{item!r:.80} is not a span. Write [start, end, label], with offsets in characters."
         )
@@ -190,6 +191,12 @@ def _span(record: Record, item: Any) -> CharacterSpan:
             "Offsets count characters from 0, and the end is the one after the last."
         )
     return CharacterSpan(start, end, str(slot))
+
+
+def _offset(value: Any) -> int | None:
+    """A whole number, also as a spreadsheet or pandas leaves it: "5" or 5.0."""
+    digits = str(value).removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 12 else None
 
 
 def _get(item: dict[str, Any], *names: str) -> Any:

@@ -67,8 +67,8 @@ def choose_format(source: Source) -> str:
         return "rasa"
     if named == "conll" or _has_columns(source, named):
         return "conll"
-    # To be tagged, a text with a rare "[note: ...]" is still plain text.
-    marked = sum(map(has_markup, filled))
+    # To be tagged, a text with a rare Markdown link is still plain text.
+    marked = sum(has_markup(line, source.labelled) for line in filled)
     if marked > (0 if source.labelled else len(filled) / 5):
         return "inline"
     return "tsv" if named else "text"
@@ -92,7 +92,7 @@ def _has_header(lines: list[str], named: str | None) -> bool:
     roles = roles_of(tuple(header.names))
     if roles.tags or roles.domain or roles.intent or roles.part:
         return True
-    return named == "tsv" and header.lines_above == 0
+    return header.lines_above == 0 and (named == "tsv" or bool(roles.pos))
 
 
 def _has_columns(source: Source, named: str | None) -> bool:

@@ -66,15 +66,19 @@ def _records(source: Source, line: int, value: Any, depth: int = 0) -> Iterator[
 def _wrapped_lists(value: dict[str, Any]) -> dict[str, list[Any]]:
     """The lists of sentences in an object that isn't one itself: `{"train": [...], ...}`."""
     roles = roles_of(tuple(value))
-    if roles.tokens or any(isinstance(value[name], str) for name in roles.text):
+    if roles.tokens or any(isinstance(value[name], str | None) for name in roles.text):
         return {}
     if isinstance(rasa := value.get("rasa_nlu_data"), dict):
         value = {"examples": rasa.get("common_examples")}
     return {
         name: items
         for name, items in value.items()
-        if isinstance(items, list) and items and isinstance(items[0], dict | list)
+        if isinstance(items, list) and items and _could_be_sentence(items[0])
     }
+
+
+def _could_be_sentence(item: Any) -> bool:
+    return isinstance(item, dict) or (isinstance(item, list) and len(item) == 2)
 
 
 class _Parser:

@@ -1,5 +1,6 @@
 """What every reader takes and gives."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from frustrating.errors import DataError
+
+logger = logging.getLogger(__name__)
 
 Lines = Iterator[tuple[int, str]]
 Item = TypeVar("Item")
@@ -52,9 +55,15 @@ class Source:
     encoding: str | None
     domain_field: str | None
     labelled: bool  # False for text to be tagged, where tags are optional and never checked
+    _warned: set[str] = field(default_factory=set)
 
     def error(self, line: int, message: str) -> DataError:
         return DataError(f"{self.name}:{line}: {message}")
+
+    def warn_once(self, line: int, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            logger.warning("%s:%d: %s", self.name, line, message)
 
     def sample_size(self) -> int:
         """How many lines a reader may wait for before it gives the first sentence."""

@@ -17,6 +17,7 @@ from frustrating.limits import MAX_LINE_BYTES
 
 HEADER_SEARCH_LINES = 20
 
+_LONGEST_HEADER = 10_000
 _SENTENCE_ID = re.compile(r"(sent|sentence|utt|utterance|query)_?(id|idx|index|no|nr|num|number)?")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _LIST_OF_STRINGS = re.compile(rf"\[(?:(?:{_QUOTED})[\s,]*+)*+\]")
@@ -31,18 +32,18 @@ class Header(NamedTuple):
 
 
 def find_header(lines: list[str]) -> Header | None:
-    """The first row that names a column of words. Any rows above it are a title."""
+    """The row that names a column of words, and the most others. Rows above it are a title."""
     csv.field_size_limit(MAX_LINE_BYTES)
-    headers = []
+    best, most = None, 0
     for index, line in enumerate(lines[:HEADER_SEARCH_LINES]):
-        for delimiter in ",;\t|":
+        for delimiter in ",;\t|" if len(line) < _LONGEST_HEADER else "":
             names = [name.strip() for name in _parse(line, delimiter) or ()]
             roles = roles_of(tuple(names))
-            if roles.tokens or roles.text:
-                headers.append(Header(index, delimiter, names))
-    # A title may be the one word "Data", so a row of several names comes first.
-    wider = (header for header in headers if sum(map(bool, header.names)) > 1)
-    return next(wider, headers[0] if headers else None)
+            # A title may be the one word "Data", but the header has more known names than that.
+            known = sum(map(bool, roles[:-1])) + (sum(map(bool, names)) > 1)
+            if (roles.tokens or roles.text) and known > most:
+                best, most = Header(index, delimiter, names), known
+    return best
 
 
 def read_table(source: Source) -> Iterator[Record]:
@@ -108,7 +109,7 @@ def _rows(source: Source, header: Header, names: list[str], roles: Roles) -> Ite
                 f"Put a cell that holds {delimiter!r} in double quotes.",
             )
         cells = cells[:width] + [""] * (width - len(cells))
-        if cells != header.names:  # joining files repeats the header
+        if width == 1 or cells != header.names:  # joining files repeats the header
             yield number, dict(zip(names, cells, strict=True)) if any(cells) else {}
 
 

@@ -7,7 +7,7 @@ from frustrating.corpus.readers.fields import new_record, roles_of
 from frustrating.corpus.readers.markup import read_markup
 from frustrating.corpus.readers.record import Record, Source
 
-_RASA_HEADING = re.compile(r"(?:##|-)\s*(intent|synonym|regex|lookup)\s*:\s*(.*)")
+_RASA_HEADING = re.compile(r"(?:##|-)\s*(intent|synonym|regex|lookup)\s*:\s*+([^#]*+).*")
 
 
 def read_text(source: Source) -> Iterator[Record]:
@@ -34,7 +34,7 @@ def read_rasa(source: Source) -> Iterator[Record]:
     for number, line in source.lines:
         content = line.strip()
         if heading := _RASA_HEADING.fullmatch(content):
-            intent = heading[2].strip("\"'") if heading[1] == "intent" else None
+            intent = heading[2].strip("\"' \t") if heading[1] == "intent" else None
         elif line[:1].isalpha():  # another section of the YAML file
             intent = None
         elif intent and content.startswith("- text: |"):
@@ -45,5 +45,5 @@ def read_rasa(source: Source) -> Iterator[Record]:
 
 def _marked_record(source: Source, number: int, line: str, fields: dict[str, str]) -> Record:
     record = new_record(source, number, fields, roles_of(tuple(fields), source.domain_field))
-    read_markup(record, line, source.labelled)
+    read_markup(source, record, line)
     return record
