@@ -17,9 +17,14 @@ from frustrating.errors import DataError, listing, suggest
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHARD = re.compile(r"(?:\d|of|part|shard|batch|data|set|[\W_])*", re.IGNORECASE)
 _NOT_DATA_NAME = re.compile(
-    r"[.~#].*|__\w+|.*~|thumbs\.db|desktop\.ini|makefile|(?:readme|licen[cs]e|copying|notice"
-    r"|changelog|citation)(?:[\W_].*)?|(?:dataset_\w+|metadata|state|config|stats)\.(?:json|ya?ml)"
-    r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.(?:txt|json))?",
+    r"[.~#].*|__\w+|.*~|thumbs\.db|desktop\.ini|makefile|readme(?:[\W_].*)?"
+    r"|(?:licen[cs]e|copying|notice|changelog|citation)(?:\.txt|\.cff)?",
+    re.IGNORECASE,
+)
+# Label lists and the like, which exports leave beside the data. A domain could have such a name.
+_SIDE_FILE = re.compile(
+    r"(?:dataset_\w+|metadata|state|config|stats)\.(?:json|ya?ml)"
+    r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.txt|\.json)?",
     re.IGNORECASE,
 )
 _NOT_DATA_SUFFIX = re.compile(
@@ -67,10 +72,13 @@ def list_data(path: Path, format: str | None = None) -> Listing:
         return Listing([DataFile(candidate_files(path)[0])], {})
     paths = candidate_files(path)
     left_out = {file: _advice(file) for file in paths if _is_unreadable(file)}
-    paths = _without_twins([file for file in paths if file not in left_out], format)
+    side_files = [file for file in paths if _SIDE_FILE.fullmatch(file.name)]
+    paths = _without_twins(sorted({*paths} - {*left_out, *side_files}), format)
     names = _read_names(path, paths)
     parted = {file: name for file, name in names.items() if name.part}
-    if parted and len(parted) < len(names):
+    if not parted:
+        left_out |= dict.fromkeys(side_files, "By its name it holds no sentences.")
+    elif len(parted) < len(names):
         strays = [file for file in names if file not in parted]
         _check_strays(path, strays, parted)
         left_out |= dict.fromkeys(strays, "Its name has no train, dev or test in it.")
@@ -193,14 +201,14 @@ def _check_strays(folder: Path, strays: list[Path], parted: dict[Path, _Name]) -
 def _domains(names: dict[Path, _Name]) -> dict[Path, str]:
     """The first folder or file name that tells apart the files of one part."""
     for depth in range(max(len(name.rest) for name in names.values())):
-        labels = {path: "".join(name.rest[depth : depth + 1]) for path, name in names.items()}
-        labels = {path: "" if _SHARD.fullmatch(label) else label for path, label in labels.items()}
+        spelled = {path: "".join(name.rest[depth : depth + 1]) for path, name in names.items()}
+        labels = {path: "" if _SHARD.fullmatch(label) else label for path, label in spelled.items()}
         by_part = defaultdict(set)
         for path, label in labels.items():
             by_part[names[path].part].add(label)
         if any(len(found) > 1 for found in by_part.values()):
             _check_no_copies(labels, names)
-            return {path: compose(label) for path, label in labels.items() if label}
+            return {path: compose(label) for path, label in spelled.items() if label}
     return {}
 
 

@@ -180,15 +180,18 @@ def _scheme_name(
     with_slots = sum(counts[match[0]] for match in prefixed if match[3])
     prefixes_alone = len(prefixed) == len(inside) and "B" in prefixes
     if inside and not prefixes_alone and 2 * with_slots < sum(counts[tag] for tag in inside):
+        # Some PoS tag sets have a rare 'O', while an outside tag is always a common one.
+        if 6 * counts.get(outside, 0) < sum(counts.values()):
+            return "token"
         for match in prefixed:
-            if match[1] == "B" and match[3] in counts:
+            if match[1] in "BI" and match[3]:
+                bare = next(tag for tag in inside if not _PREFIXED.fullmatch(tag) or len(tag) == 1)
                 raise TagError(
-                    f"The tags {match[0]!r} and {match[3]!r} spell one slot with and without a "
-                    "prefix. Write all tags in one scheme.",
+                    f"There are tags with and without a prefix: {match[0]!r} and {bare!r}. "
+                    "Write them all in one scheme, or name it with --scheme.",
                     match[0],
                 )
-        # Some PoS tag sets have a rare 'O', while an outside tag is always a common one.
-        return "bare" if 6 * counts.get(outside, 0) >= sum(counts.values()) else "token"
+        return "bare"
     for name, marks in (("bmes", "M"), ("bilou", "LU"), ("iobes", "ES")):
         if prefixes & set(marks):
             return name

@@ -30,6 +30,7 @@ def layout(folder, **options):
         ("latest/x.txt devices/x.txt contest.txt", {"all": "contest devices latest"}),
         ("BookTrainTicket.txt Media_1.txt Media_2.txt", {"all": "BookTrainTicket Media_1 Media_2"}),
         ("train_times.txt weather.txt test_drive.txt music.txt", None),
+        ("data.txt notice.conll", {"all": "data notice"}),
         ("hotel/test.txt train/test.txt", {"test": "hotel train"}),
         ("hotel_test.txt train_test.txt", {"test": "hotel train"}),
         ("test/hotel.txt test/train.txt", {"test": "hotel train"}),
@@ -77,6 +78,13 @@ def test_a_stray_file_is_left_out_aloud(write, tmp_path, caplog):
         write(name, CONLL)
     assert list(layout(tmp_path)) == ["train", "test"]
     assert "notes.txt" in caplog.text
+
+
+def test_a_file_named_like_a_label_list_is_left_out_aloud(write, tmp_path, caplog):
+    for name in ("a.txt", "b.txt", "classes.txt"):
+        write(name, CONLL)
+    assert layout(tmp_path) == {"all": "a b"}
+    assert "classes.txt" in caplog.text
 
 
 def test_a_single_file_is_unsplit_whatever_its_name(write):

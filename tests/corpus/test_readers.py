@@ -45,6 +45,7 @@ def text_line(text, *spans):
         ("a.conll", "a B-x\nb I-x\nc 0\n", 1, "Token 3"),
         ("a.conll", "a\nb\n", 1, "only one column"),
         ("a.tsv", "call home\tO B-x\nplay jazz\tO B-y\n", 1, "header"),
+        ("a.tsv", "phone\tcall [home](x)\n", 1, "No header"),
         ("a.csv", "1,call,O\n", 1, "No header"),
         ("a.csv", "id,token,tag\n1,a,O\n1,,,O\n", 3, "double quotes"),
         ("a.csv", "id,token,tag\n1,a,O\n1,b,\n", 3, "'tag' cell is empty"),
@@ -153,6 +154,10 @@ def test_conll_2003_columns(write):
     assert corpus.columns == {"pos": [["NNP", "VBZ"]], "chunk": [["I-NP", "I-VP"]]}
 
 
+def test_a_repeated_word_is_no_sentence_id(write):
+    assert read_corpus(write("a.conll", "no DT O\n" * 5)).tokens == [["no"] * 5]
+
+
 def test_conllu(write):
     rows = ["1-2 don't _ _", "1 do do AUX", "2 n't not PART", "2.1 go go VERB", "3 # # SYM"]
     text = "".join("\t".join(row.split() + ["_"] * 6) + "\n" for row in rows)
@@ -182,6 +187,26 @@ def test_table_columns_and_blank_rows(write):
     corpus = read_corpus(write("a.csv", "id,Word,POS,Tag\n1,a,DT,O\n2,b,NN,B-x\n,,,\n3,c,NN,O\n"))
     assert corpus.tokens == [["a", "b"], ["c"]]
     assert corpus.columns["pos"] == [["DT", "NN"], ["NN"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", "s1\tgo\tO\ns1\thome\tB-x\ns2\tgo\tO\ns2\thome\tB-x\n"),
+        ("a.tsv", "1\tgo\tO\tO\n2\thome\tB-x\tB-y\n\n" * 2),
+        ("a.csv", "line,word,tag\n1,go,O\n1,home,B-x\n2,go,O\n2,home,B-x\n"),
+        ("a.csv", "doc_id,sent_id,word,tag\na,1,go,O\na,1,home,B-x\nb,1,go,O\nb,1,home,B-x\n"),
+        ("a.txt", "go [home](x)\n\ngo [home](x)\n"),
+    ],
+)
+def test_other_layouts(write, name, content):
+    corpus = read_corpus(write(name, content))
+    assert (corpus.tokens, corpus.tags) == ([["go", "home"]] * 2, [["O", "B-x"]] * 2)
+
+
+def test_rows_out_of_order_give_a_warning(write, caplog):
+    read_corpus(write("a.csv", "sentence_id,word,tag\n1,a,O\n2,b,O\n1,c,B-x\n"))
+    assert "a.csv:4: This sentence id came before" in caplog.text
 
 
 def test_a_cell_may_span_lines(write):

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 from frustrating.corpus.readers.fields import new_record, roles_of
 from frustrating.corpus.readers.record import Lines, Record, Source
@@ -35,6 +35,7 @@ class _Layout:
     columns: dict[int, str]
     prefixed: bool = False  # the tags are like O and B-city
     conllu: bool = False
+    sentence_ids: bool = False  # the first column holds them
 
     def cells(self, line: str) -> list[str]:
         """By tabs or by spaces: a file edited by hand has rows of both kinds."""
@@ -78,6 +79,9 @@ def read_conll(source: Source) -> Iterator[Record]:
                 f"{line!r:.80}. A row is a token and its tag; a blank line ends a sentence.",
             )
         elif not layout.conllu or cells[0].isdigit():  # "1-2" and "1.1" aren't words
+            if layout.sentence_ids and rows and cells[0] != rows[0][0]:
+                yield _record(source, first_line, rows, fields, layout)
+                rows, fields = [], {}
             if not rows:
                 first_line = number
             rows.append(cells)
@@ -123,12 +127,14 @@ def _find_layout(source: Source, head: list[tuple[int, str]]) -> _Layout:
     if width == 10 and all(map(_CONLLU_ID.fullmatch, columns[0])) and not _tag_share(columns[9]):
         return _Layout(tabs, width, 1, 3, _CONLLU_COLUMNS, conllu=True)
 
-    indices = list(range(width))
-    if width > 2 and _counts_tokens(columns[0]):
-        del indices[0]
+    numbered = width > 2 and _counts_tokens(columns[0])
+    sentence_ids = width > 2 and _names_sentences(columns[0], columns[1])
+    indices = list(range(numbered or sentence_ids, width))
     shares = {index: _tag_share(columns[index]) for index in indices}
     enough = max(max(shares.values()) / 2, 1 / 6)
-    tag = next((index for index in indices[:0:-1] if shares[index] >= enough), None)
+    tagged = [index for index in indices[1:] if shares[index] >= enough]
+    # CoNLL-2003 has chunks before its tags. GermEval has nested spans after them.
+    tag = 2 if numbered and 2 in tagged else max(tagged, default=None)
     if tag is None and len(indices) > 1 and shares[indices[0]] >= 1 / 3:
         tag = indices[0]
     if tag is None and len(indices) > 1 and source.labelled:
@@ -141,7 +147,8 @@ def _find_layout(source: Source, head: list[tuple[int, str]]) -> _Layout:
         extra.append(tag)  # it may be the chunks of a file that has no tags yet
     names = {index: f"column{index + 1}" for index in extra}
     names.update(zip(extra, ("pos", "chunk"), strict=False))
-    return _Layout(tabs, width, word, tag, names, tag is not None and shares[tag] > 0.9)
+    prefixed = tag is not None and shares[tag] > 0.9
+    return _Layout(tabs, width, word, tag, names, prefixed, sentence_ids=sentence_ids)
 
 
 def _tag_share(cells: tuple[str, ...]) -> float:
@@ -149,7 +156,22 @@ def _tag_share(cells: tuple[str, ...]) -> float:
 
 
 def _counts_tokens(cells: tuple[str, ...]) -> bool:
-    return all(cell.isdigit() for cell in cells) and cells[0] in ("0", "1")
+    numbers = [int(cell) if cell.isdecimal() and len(cell) < 9 else -1 for cell in cells]
+    steps = [after == before + 1 for before, after in pairwise(numbers) if after != numbers[0]]
+    return numbers[0] in (0, 1) and bool(steps) and sum(steps) > 0.9 * len(steps)
+
+
+def _names_sentences(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    # Words may repeat too, but they vary at least as much as their PoS does.
+    numeric = all(cell[-1:].isdigit() for cell in first)
+    varies_less = len(set(first)) < len(set(second)) + numeric
+    return varies_less and comes_in_runs(first) and not _tag_share(first)
+
+
+def comes_in_runs(cells: Sequence[str]) -> bool:
+    """Whether a column is like sentence ids, which repeat or stay blank, and unlike words."""
+    repeats = sum(after in (before, "") for before, after in pairwise(cells))
+    return len(cells) > 3 and 2 * repeats >= len(cells)
 
 
 def _check_is_tag_column(

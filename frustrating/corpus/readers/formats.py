@@ -67,11 +67,13 @@ def choose_format(source: Source) -> str:
         return "rasa"
     if named == "conll" or _has_columns(source, named):
         return "conll"
+    if named and any("\t" in line.strip() for line in filled):
+        return "tsv"
     # To be tagged, a text with a rare Markdown link is still plain text.
     marked = sum(has_markup(line, source.labelled) for line in filled)
     if marked > (0 if source.labelled else len(filled) / 5):
         return "inline"
-    return "tsv" if named else "text"
+    return "text"
 
 
 def _up_to_content(source: Source) -> list[tuple[int, str]]:
@@ -110,7 +112,7 @@ def _has_columns(source: Source, named: str | None) -> bool:
             tags = [cell for cell in (cells[0], *cells[-2:]) if looks_like_tag(cell)]
             in_tabs = 1 < len(cells) == len(line.strip().split("\t"))
             could_be_row = source.labelled or named or in_tabs or (tags and 1 < len(cells) <= 5)
-            if not could_be_row and len(widths) < 5:
+            if (not could_be_row and len(widths) < 5) or (not tags and has_markup(line, True)):
                 return False
             widths.append(len(cells))
             tagged += bool(tags) and len(cells) > 1

@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
+from frustrating.corpus.readers.conll import comes_in_runs
 from frustrating.corpus.readers.fields import Roles, new_record, plain_name, record_of, roles_of
 from frustrating.corpus.readers.record import Record, Source, peek
 from frustrating.errors import listing
@@ -19,6 +20,8 @@ HEADER_SEARCH_LINES = 20
 
 _LONGEST_HEADER = 10_000
 _SENTENCE_ID = re.compile(r"(sent|sentence|utt|utterance|query)_?(id|idx|index|no|nr|num|number)?")
+_DOCUMENT_ID = re.compile(r"(doc|document|file|dialog|dialogue)(_?id)?")
+_IDS_REMEMBERED = 10_000
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _LIST_OF_STRINGS = re.compile(rf"\[(?:(?:{_QUOTED})[\s,]*+)*+\]")
 
@@ -151,7 +154,9 @@ def _sentence_id(names: list[str], roles: Roles, rows: list[dict[str, str]]) -> 
             row[name] in ("", before[name]) for before, row in pairwise(rows)
         ):
             return name
-    return None
+    first = names[0]
+    unnamed = first in dict(roles.others) and first not in (*roles.pos, roles.intent)
+    return first if unnamed and comes_in_runs([row[first] for row in rows]) else None
 
 
 def _join_tokens(
@@ -159,6 +164,8 @@ def _join_tokens(
 ) -> Iterator[Record]:
     """A sentence ends where its id, domain or part changes or, with no ids, at a blank row."""
     keys = [name for name in (sentence_id, roles.domain, roles.intent, roles.part) if name]
+    keys += [name for name, plain in roles.others if _DOCUMENT_ID.fullmatch(plain)]
+    seen: set[tuple[str, ...]] = set()
     word = (roles.tokens + roles.text)[0]
     tag = next(iter(roles.tags + roles.pos), None)
     taken = [*keys, tag if source.labelled else None]
@@ -175,6 +182,11 @@ def _join_tokens(
             continue
         if record is None:
             record = new_record(source, number, {name: cells[name] for name in keys}, roles)
+            key = tuple(record.fields.values())
+            if key in seen:
+                source.warn_once(number, "This sentence id came before. Are the rows in order?")
+            elif sentence_id and len(seen) < _IDS_REMEMBERED:
+                seen.add(key)
             record.tokens = tokens = []
             tags = []
             record.tags = tags if tag else None
