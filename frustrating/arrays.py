@@ -38,6 +38,12 @@ def group_by(keys: Ints, n_groups: int) -> list[Ints]:
     return np.split(order, np.bincount(keys, minlength=n_groups).cumsum()[:-1])
 
 
+def batches_of(rows: Ints, starts: Ints, size: int) -> list[Ints]:
+    """The rows, cut into runs that cover about `size` positions."""
+    ends = (starts[rows + 1] - starts[rows]).cumsum()
+    return np.split(rows, np.flatnonzero(np.diff(ends // size)) + 1)
+
+
 def check_indices(indices: Ints, limit: int) -> Ints:
     """For arrays out of a file: kernels check no bounds, so theirs are checked on the way in."""
     if indices.dtype != np.int32 or indices.ndim != 1 or np.any((indices < 0) | (indices >= limit)):

@@ -22,6 +22,11 @@ class Rows(NamedTuple):
     def full_values(self) -> Floats:
         return self.values if len(self.values) else np.ones(len(self.indices))
 
+    def compact(self, starts_type: type = np.int64) -> "Rows":
+        """A copy that holds no more memory than it needs, for keeping."""
+        values = ALL_ONES if np.all(self.values == 1) else self.values.copy()
+        return Rows(self.starts.astype(starts_type), self.indices.copy(), values)
+
 
 @subroutine
 def value_at(rows: Rows, entry: int) -> float:
@@ -35,12 +40,15 @@ def single_entries(indices: Ints, present: Bools | None = None) -> Rows:
     return Rows(starts_of(present), indices[present].astype(np.int32, copy=False))
 
 
-def stack(top: Rows, bottom: Rows) -> Rows:
-    starts = np.concatenate([top.starts[:-1], bottom.starts + top.starts[-1]])
-    indices = np.concatenate([top.indices, bottom.indices])
-    if len(top.values) or len(bottom.values):
-        return Rows(starts, indices, np.concatenate([top.full_values(), bottom.full_values()]))
-    return Rows(starts, indices)
+def stack(*tables: Rows) -> Rows:
+    offsets = starts_of([len(table.indices) for table in tables])
+    starts = [table.starts[:-1] + offset for table, offset in zip(tables, offsets, strict=False)]
+    rows = Rows(
+        np.concatenate([*starts, offsets[-1:]]), np.concatenate([t.indices for t in tables])
+    )
+    if any(len(table.values) for table in tables):
+        return rows._replace(values=np.concatenate([table.full_values() for table in tables]))
+    return rows
 
 
 def take(rows: Rows, chosen: Ints) -> Rows:

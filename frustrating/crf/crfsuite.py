@@ -16,11 +16,12 @@ import numpy as np
 import pycrfsuite
 import sklearn_crfsuite
 
+from frustrating.arrays import Ints, positions_of
 from frustrating.crf.crfsuite_file import read_crfsuite
 from frustrating.crf.problem import LIMIT_REACHED, Outcome, Problem, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError
-from frustrating.sparse import multiply, take
+from frustrating.sparse import Rows, multiply, take
 
 
 class CRFsuiteEngine:
@@ -64,7 +65,7 @@ class CRFsuiteEngine:
             path = Path(folder, "model.crfsuite")
             arguments = self._arguments(settings)
             crf = sklearn_crfsuite.CRF(**arguments, model_filename=str(path), trainer_cls=Trainer)
-            crf.fit(self._sequences(sentences.tolist()), labels)
+            crf.fit(self._sequences(sentences), labels)
             weights = self._read_weights(path)
         last = crf.training_log_.last_iteration or {"num": 0}
         reason = LIMIT_REACHED if last["num"] == settings.max_iterations else "CRFsuite finished"
@@ -81,11 +82,18 @@ class CRFsuiteEngine:
         # At 0, CRFsuite would drop each feature whose values sum to less than 0.
         return arguments | {"min_freq": settings.min_freq or -1e300} | dict(self._options)
 
-    def _sequences(self, sentences: list[int]) -> Iterator[Any]:
-        problem, expansion = self._problem, self._problem.features.item_attributes()
-        for sentence in sentences:
-            tokens = np.arange(problem.starts[sentence], problem.starts[sentence + 1])
-            rows = multiply(take(problem.features.tokens, tokens), expansion)
+    def _rows(self, sentences: Ints) -> Iterator[tuple[int, Rows]]:
+        """Each sentence's number, and its tokens' attributes."""
+        for batch in np.array_split(sentences, 1 + len(sentences) // 2000):
+            features = self._problem.features(batch)
+            rows = multiply(features.tokens, features.item_attributes())
+            bounds = pairwise(positions_of(self._problem.starts, batch)[1])
+            for sentence, (start, end) in zip(batch.tolist(), bounds, strict=True):
+                yield sentence, take(rows, np.arange(start, end))
+
+    def _sequences(self, sentences: Ints) -> Iterator[Any]:
+        problem = self._problem
+        for sentence, rows in self._rows(sentences):
             blocks = problem.views[problem.view_ids[sentence]].blocks
             names = rows.indices.astype(np.int64)[:, None] * self._n_blocks + blocks
             values = np.repeat(rows.full_values(), len(blocks))
@@ -105,7 +113,7 @@ class CRFsuiteEngine:
         transitions = np.zeros((n_labels, n_labels))
         transitions[np.ix_(labels, labels)] = model.transitions
         return Weights.sorted(
-            self._problem.features.n_attributes,
+            self._problem.n_attributes,
             *np.divmod(names, self._n_blocks),
             labels[model.labels],
             model.values,

@@ -109,12 +109,12 @@ def _fill_table(scores: Floats, chain: Chain, summing: bool, table: Floats) -> N
         table[0, j] = chain.start[j] + scores[0, j]
     for t in range(1, len(scores)):
         for column in range(0, n_states, LANES):
-            best = filled(-math.inf)
+            best = filled(table, -math.inf)
             for i in range(n_states):
                 best = maximum(best, load(transitions, (i, column)) + table[t - 1, i])
             store(table, (t, column), best)
             if summing:
-                shift, mass = maximum(best, -1e308), filled(0.0)
+                shift, mass = maximum(best, -1e308), filled(table, 0.0)
                 for i in range(n_states):
                     mass += exp(load(transitions, (i, column)) + table[t - 1, i] - shift)
                 store(table, (spare, column), mass)

@@ -22,6 +22,11 @@ from frustrating.kernels import kernel, subroutine
 from frustrating.sparse import Rows, multiply, single_entries, stack, take, value_at
 
 
+class Table(NamedTuple):
+    rows: Floats  # (rows, labels padded)
+    flat: Floats  # the same memory
+
+
 class Sums(NamedTuple):
     """Rows of scores, each a sum of dense rows and of single cells of the table."""
 
@@ -33,17 +38,18 @@ class Plan(NamedTuple):
     """The table is (n_rows, labels padded): first the cells, then attributes, then bundles."""
 
     n_rows: int
-    places: Ints  # (links,): where in the flattened table
-    parameters: Ints  # (links,): which weight is added there
+    places: Ints  # (links,): where in the flattened table a weight is added
     cell_labels: Ints  # (cells,)
     bundles: Sums  # the table's last rows
     tokens: Sums
 
 
-def plan_emissions(features: TokenFeatures, tokens: Ints, view: View, weights: Weights) -> Plan:
-    """A plan that scores `tokens` (-1 is padding) with weights laid out like `weights`."""
+def plan_emissions(
+    features: TokenFeatures, tokens: Ints, view: View, weights: Weights
+) -> tuple[Plan, Ints]:
+    """A plan that scores `tokens` (-1 is padding), and the index in `weights` of each link."""
     width = padded(len(view.labels))
-    row_cost = 1 + width // 8  # in cells: adding a dense row takes as long as this many
+    row_cost = 1 + width // 16  # in cells: adding a dense row takes as long as this many
 
     # Number the attributes and bundles in use from 0, so the work is in proportion to the tokens.
     token_items = take(features.tokens, tokens)
@@ -81,17 +87,17 @@ def plan_emissions(features: TokenFeatures, tokens: Ints, view: View, weights: W
     dense = stack(of_bundles.dense, single_entries(n_rows + np.arange(len(summed))))
     dense = take(dense, np.where(is_summed, len(numbers) + is_summed.cumsum() - 1, numbers))
     cells = take(of_bundles.cells, np.where(is_summed, -1, numbers))
-    return Plan(
+    plan = Plan(
         n_rows + len(summed),
         places.astype(np.int32),
-        parameters,
         cell_labels,
-        Sums(*(take(part, summed) for part in of_bundles)),
+        Sums(*(take(part, summed).compact(np.int32) for part in of_bundles)),
         Sums(
-            multiply(token_items, stack(of_attributes.dense, dense)),
-            multiply(token_items, stack(of_attributes.cells, cells)),
+            multiply(token_items, stack(of_attributes.dense, dense)).compact(np.int32),
+            multiply(token_items, stack(of_attributes.cells, cells)).compact(np.int32),
         ),
     )
+    return plan, parameters
 
 
 def _find_links(attributes: Ints, view: View, weights: Weights) -> tuple[Ints, ...]:
@@ -152,36 +158,36 @@ def block_range(weights: Weights, attribute: int, block: int) -> tuple[int, int]
 
 
 @subroutine
-def add_up(
-    sums: Sums, first: int, cell_labels: Ints, table: Floats, flat: Floats, scores: Floats
-) -> None:
-    """Fill the rows of `scores` with the sums from `first` on. `flat` is `table`, flattened."""
-    dense, cells = sums
+def add_up(sums: Sums, first: int, cell_labels: Ints, table: Table, scores: Floats) -> None:
+    """Fill the rows of `scores` with the sums from `first` on."""
+    (dense, cells), (rows, flat) = sums, table
     for row in range(len(scores)):
         at = first + row
-        for column in range(0, table.shape[1], LANES):
-            score = filled(0.0)
+        for column in range(0, rows.shape[1], LANES):
+            score = filled(rows, 0.0)
             for entry in range(dense.starts[at], dense.starts[at + 1]):
-                score += load(table, (dense.indices[entry], column)) * value_at(dense, entry)
+                score += load(rows, (dense.indices[entry], column)) * value_at(dense, entry)
             store(scores, (row, column), score)
         for entry in range(cells.starts[at], cells.starts[at + 1]):
             cell = np.uint32(cells.indices[entry])
-            scores[row, np.uint32(cell_labels[cell])] += flat[cell] * value_at(cells, entry)
+            scores[row, np.uint32(cell_labels[cell])] += flat[cell] * flat.dtype.type(
+                value_at(cells, entry)
+            )
 
 
 @subroutine
-def spread(
-    sums: Sums, first: int, cell_labels: Ints, table: Floats, flat: Floats, marginals: Floats
-) -> None:
+def spread(sums: Sums, first: int, cell_labels: Ints, table: Table, marginals: Floats) -> None:
     """The reverse of `add_up`: add each row of `marginals` to its terms in the table."""
-    dense, cells = sums
+    (dense, cells), (rows, flat) = sums, table
     for row in range(len(marginals)):
         at = first + row
-        for column in range(0, table.shape[1], LANES):
+        for column in range(0, rows.shape[1], LANES):
             share = load(marginals, (row, column))
             for entry in range(dense.starts[at], dense.starts[at + 1]):
                 place = (dense.indices[entry], column)
-                store(table, place, load(table, place) + share * value_at(dense, entry))
+                store(rows, place, load(rows, place) + share * value_at(dense, entry))
         for entry in range(cells.starts[at], cells.starts[at + 1]):
             cell = np.uint32(cells.indices[entry])
-            flat[cell] += marginals[row, np.uint32(cell_labels[cell])] * value_at(cells, entry)
+            flat[cell] += marginals[row, np.uint32(cell_labels[cell])] * flat.dtype.type(
+                value_at(cells, entry)
+            )

@@ -11,7 +11,7 @@ forbidden; `decoder` has forbidden ones, and so works with logarithms.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,7 @@ from frustrating.kernels import subroutine
 from frustrating.sparse import Rows
 
 # Below this weight, 1 + (exp(weight) - 1) would lose too many digits.
-_CANCELLATION = -8.0
+_CANCELLATION = -5.0
 
 
 class Transitions(NamedTuple):
@@ -42,12 +42,12 @@ class Transitions(NamedTuple):
     out_of: Rows  # the excess by row
 
     @staticmethod
-    def allocate(n_labels: int) -> "Transitions":
+    def allocate(n_labels: int, dtype: np.dtype[Any]) -> "Transitions":
         into, out_of = (
-            Rows(np.zeros(n_labels + 1, np.int64), np.empty(size, np.int32), np.empty(size))
+            Rows(np.zeros(n_labels + 1, np.int64), np.empty(size, np.int32), np.empty(size, dtype))
             for size in [n_labels**2] * 2
         )
-        return Transitions(np.empty(n_labels), into, out_of)
+        return Transitions(np.empty(n_labels, dtype), into, out_of)
 
 
 class Lattice(NamedTuple):
@@ -62,7 +62,7 @@ class Lattice(NamedTuple):
 
 @subroutine
 def set_transitions(transitions: Transitions, scores: Floats, has_weight: Bools) -> None:
-    """Fill `transitions` from `scores` (labels, labels)."""
+    """Fill `transitions` from `scores` (labels, labels), and round the scores to match."""
     n_labels = len(scores)
     for j in range(n_labels):
         transitions.base[j] = 1.0
@@ -78,6 +78,10 @@ def set_transitions(transitions: Transitions, scores: Floats, has_weight: Bools)
                 if has_weight[i, j] or not transitions.base[j]:
                     excess.indices[end] = inner
                     excess.values[end] = math.exp(scores[i, j]) - transitions.base[j]
+                    if by_row and has_weight[i, j]:
+                        scores[i, j] = math.log(
+                            np.float64(excess.values[end]) + transitions.base[j]
+                        )
                     end += 1
             excess.starts[outer + 1] = end
 
@@ -91,11 +95,11 @@ def forward(lattice: Lattice, transitions: Transitions, count: int, at_start: bo
     scores, potentials, alpha, sums, shifts = lattice
     base, into = transitions.base, transitions.into
     n_labels = len(base)
-    previous_sum = filled(1.0 if at_start else 0.0)
+    previous_sum = filled(alpha, 1.0 if at_start else 0.0)
     for i in range(0 if at_start else n_labels):
         previous_sum += load(alpha, (0, i))
     for t in range(count):
-        shift = filled(-math.inf)
+        shift = filled(alpha, -math.inf)
         for j in range(n_labels):
             score = load_column(scores, (t, 0, j))
             store(potentials, (t, j), score)
@@ -103,7 +107,7 @@ def forward(lattice: Lattice, transitions: Transitions, count: int, at_start: bo
         rescale = 1.0 / previous_sum
         for j in range(n_labels):
             store(potentials, (t, j), exp(load(potentials, (t, j)) - shift) * rescale)
-        new_sum = filled(0.0)
+        new_sum = filled(alpha, 0.0)
         for j in range(n_labels):
             incoming = previous_sum
             if t > 0 or not at_start:

@@ -4,25 +4,45 @@ from collections.abc import Callable
 
 import numpy as np
 
-from frustrating.arrays import Floats
+from frustrating.arrays import Floats, Ints
 from frustrating.crf.lbfgs import Penalty, minimize
-from frustrating.crf.objective import Objective
+from frustrating.crf.objective import Objective, make_shards
 from frustrating.crf.parameters import find_parameters
 from frustrating.crf.problem import Outcome, Problem, Weights
 from frustrating.crf.settings import CRFSettings
+from frustrating.crf.shares import share_out
+from frustrating.features.matrix import TokenFeatures
 from frustrating.threads import Map
+
+# Single precision is faster, and used where it is both worth it and exact enough: on many tokens
+# and labels, at ordinary tolerances, and while no transition weight is extreme.
+_LEAST_COST = 1_000_000
+_TIGHTEST_DELTA = 1e-5
+_LEAST_PENALTY = 0.01
+_LARGEST_TRANSITION = 15.0
 
 
 class NativeEngine:
     """Set up once for a problem, it can train with one penalty after another."""
 
     def __init__(self, problem: Problem, settings: CRFSettings, map_: Map = map) -> None:
-        problem, units = _in_natural_units(problem)
-        self._parameters = parameters = find_parameters(problem, settings, units)
-        self._objective = Objective(problem, parameters, map_)
-        self._units = np.ones(len(parameters.observed))
-        if units is not None:
-            self._units[: len(parameters.counts.values)] = units[parameters.counts.attributes()]
+        shares = share_out(problem)
+        self._parameters = parameters = find_parameters(problem, shares, settings, map_)
+        self._units: Floats | float = 1.0
+        if problem.units is not None:
+            self._units = np.ones(parameters.size)
+            self._units[: len(parameters.counts.values)] = problem.units[
+                parameters.counts.attributes()
+            ]
+            problem = _in_units(problem, problem.units)
+        shards = make_shards(problem, shares, parameters, map_)
+        weights = problem.sentence_weights
+        self._suits_single = (
+            sum(shard.cost for shard in shards) >= _LEAST_COST
+            and weights.min() > 1e-6
+            and weights.max() < 1e9
+        )
+        self._objective, self._map = Objective(shards, map_), map_
 
     def train(
         self,
@@ -31,30 +51,39 @@ class NativeEngine:
         start: Weights | None = None,
     ) -> tuple[Weights, Outcome]:
         parameters, units = self._parameters, self._units
-        l2 = np.full(len(units), settings.c2)
+        l1 = np.full(parameters.size, settings.c1) / units if settings.c1 else np.empty(0)
+        l2 = np.full(parameters.size, settings.c2)
         if settings.c2_domain is not None:
             l2[np.flatnonzero(parameters.counts.blocks)] = settings.c2_domain
-        penalty = Penalty(settings.c1 / units if settings.c1 else np.empty(0), l2 / units / units)
+        single = (
+            self._suits_single
+            and settings.delta >= _TIGHTEST_DELTA
+            and settings.c1 + l2.min(initial=np.inf) >= _LEAST_PENALTY
+        )
+        l2 = l2 / units / units
+
+        def loss(vector: Floats, gradient: Floats) -> float:
+            largest = np.abs(vector[len(parameters.counts.values) :]).max(initial=0)
+            return self._objective(vector, gradient, bool(single and largest < _LARGEST_TRANSITION))
+
         # The weights of frequent features curve the loss more, so they get shorter steps.
-        counts = np.maximum(np.abs(parameters.flatten(parameters.counts)), 1)
-        scale = 1 / np.sqrt(np.sqrt(2 * penalty.l2 + 0.1 * counts))
-        vector = np.zeros(len(units)) if start is None else parameters.adopt(start) * units
-        vector, outcome = minimize(self._objective, vector, penalty, scale, settings, report)
+        curvature = 2 * l2 + 0.1 * np.maximum(
+            np.abs(parameters.flatten(parameters.counts)) / units, 1
+        )
+        scale = (1 / np.sqrt(np.sqrt(curvature))).astype(np.float32)
+        del curvature
+        vector = np.zeros(parameters.size) if start is None else parameters.adopt(start) * units
+        outcome = minimize(loss, vector, Penalty(l1, l2), scale, settings, report, self._map)
         return parameters.unflatten(vector / units).without_zeros(), outcome
 
 
-def _in_natural_units(problem: Problem) -> tuple[Problem, Floats | None]:
-    """Divide each attribute's values by their mean size, if that is over 1.
+def _in_units(problem: Problem, units: Floats) -> Problem:
+    """With the penalties changed to match, the optimum is the same, and the optimiser finds it as
+    easily for values in the millions as for 0 and 1."""
 
-    With the penalties changed to match, the optimum is the same, and the optimiser finds it as
-    easily for values in the millions as for 0 and 1.
-    """
-    features = problem.features
-    items, values = features.tokens.indices, features.tokens.values
-    if not len(values) or np.abs(values).max() <= 1:
-        return problem, None
-    uses = np.bincount(items, values != 0, features.n_attributes)
-    units = np.bincount(items, np.abs(values) / np.maximum(uses, 1)[items], len(uses)).clip(1)
-    units[features.n_attributes :] = 1
-    tokens = features.tokens._replace(values=values / units[items])
-    return problem._replace(features=features._replace(tokens=tokens)), units
+    def features(sentences: Ints) -> TokenFeatures:
+        found = problem.features(sentences)
+        values = found.tokens.full_values() / units[found.tokens.indices]
+        return found._replace(tokens=found.tokens._replace(values=values))
+
+    return problem._replace(features=features)

@@ -1,9 +1,10 @@
-"""Which weights a model has, and how often the training data uses each.
+"""Which weights a model has.
 
 As in CRFsuite, a weight exists only for an attribute-label pair or a label pair seen in training.
 The vector that the optimiser moves is the state weights, then the transition weights.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,18 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints, row_of_each, starts_of
 from frustrating.crf.problem import Problem, Weights
 from frustrating.crf.settings import CRFSettings
-from frustrating.sparse import Rows, multiply
+from frustrating.crf.shares import Share
+from frustrating.sparse import Rows, multiply, stack
+from frustrating.threads import Map
 
 
 class Parameters(NamedTuple):
     counts: Weights  # in each weight's place, its feature's value summed over the training data
     has_transition: Bools  # (labels, labels)
-    observed: Floats  # (parameters,): the same sums, over fully labelled sentences alone
+
+    @property
+    def size(self) -> int:
+        return len(self.counts.values) + int(self.has_transition.sum())
 
     def flatten(self, weights: Weights) -> Floats:
         return np.concatenate([weights.values, weights.transitions[self.has_transition]])
@@ -36,68 +42,59 @@ class Parameters(NamedTuple):
             (each.attributes().astype(np.int64) * n_blocks + each.blocks) * n_labels + each.labels
             for each in (self.counts, weights)
         )
-        _, here, there = np.intersect1d(mine, theirs, return_indices=True)
+        places = np.searchsorted(mine, theirs)
+        found = np.append(mine, -1)[places] == theirs
         values = np.zeros(len(mine))
-        values[here] = weights.values[there]
+        values[places[found]] = weights.values[found]
         return self.flatten(weights._replace(values=values))
 
 
 def find_parameters(
-    problem: Problem, settings: CRFSettings, units: Floats | None = None
+    problem: Problem, shares: list[Share], settings: CRFSettings, map_: Map = map
 ) -> Parameters:
-    """`units` are what each attribute's values have been divided by."""
-    counts, seen = _count_features(problem, problem.sentence_weights, settings.all_possible_states)
-    has_transition = seen | settings.all_possible_transitions
-    if settings.min_freq:
-        has_transition &= counts.transitions >= settings.min_freq
-        sums = counts.values if units is None else counts.values * units[counts.attributes()]
-        frequent = np.where(sums >= settings.min_freq, counts.values, 0)
-        counts = counts._replace(values=frequent).without_zeros()
-    parameters = Parameters(counts, has_transition, np.empty(0))
-    partial = problem.partly_labelled()
-    if not partial.any():
-        return parameters._replace(observed=parameters.flatten(counts))
-    complete, _ = _count_features(problem, problem.sentence_weights * ~partial, False)
-    return parameters._replace(observed=parameters.adopt(complete))
+    n_labels, n_golds = problem.n_labels, len(problem.allowed)
+    tables, transitions = [], np.zeros((n_labels, n_labels))
+    for table, pairs in map_(partial(_count_share, problem), shares):
+        tables.append(table)
+        transitions += pairs
 
-
-def _count_features(
-    problem: Problem, sentence_weights: Floats, all_labels: bool
-) -> tuple[Weights, Bools]:
-    """The gold paths' feature sums, and which label pairs occur in them."""
-    features, n_labels, gold = problem.features, problem.n_labels, problem.gold
-    lengths = np.diff(problem.starts)
-    token_weights = np.repeat(sentence_weights, lengths)
-
-    known = gold < n_labels
-    linked = known[:-1] & known[1:]
-    linked[problem.starts[1:-1] - 1] = False
-    pairs = (gold[:-1] * n_labels + gold[1:])[linked]
-    shape = (n_labels, n_labels)
-    transitions = np.bincount(pairs, token_weights[1:][linked], n_labels**2).reshape(shape)
-    seen = np.bincount(pairs, minlength=n_labels**2).reshape(shape) > 0
-
-    # The sums are matrix products: (block, label) × (view, gold) × token × item × attribute.
-    n_golds = len(problem.allowed)
-    groups = np.repeat(problem.view_ids * n_golds, lengths) + gold
-    sums = _members(groups, len(problem.views) * n_golds, token_weights)
-    expansion = features.item_attributes()
-    sums = multiply(sums, features.tokens, merge_among=len(expansion.starts))
-    views = np.concatenate([[number] * len(v.blocks) for number, v in enumerate(problem.views)])
-    blocks = np.concatenate([view.blocks for view in problem.views])
-    n_blocks = int(blocks.max()) + 1
+    # A (block, label) sums the rows of each share that sees the block, and gold that has the label.
     telling = ~problem.allowed.all(axis=1) | (np.arange(n_golds) < n_labels)
     golds, labels = np.nonzero(problem.allowed & telling[:, None])
-    by_block = _members((blocks[:, None] * n_labels + labels).ravel(), n_blocks * n_labels)
-    view_rows = (views[:, None] * n_golds + golds).ravel().astype(np.int32)
-    by_block = Rows(by_block.starts, view_rows[by_block.indices])
-    sums = multiply(by_block, sums, merge_among=len(expansion.starts))
-    sums = multiply(sums, expansion, merge_among=features.n_attributes + 1)
+    numbers, blocks = np.array(
+        [(n, b) for n, share in enumerate(shares) for b in share.view.blocks]
+    ).T
+    sources = _members((blocks[:, None] * n_labels + labels).ravel(), (blocks.max() + 1) * n_labels)
+    rows = (numbers[:, None] * n_golds + golds).ravel().astype(np.int32)[sources.indices]
+    sums = multiply(Rows(sources.starts, rows), stack(*tables), problem.n_attributes + 1)
 
-    by_attribute = _members(sums.indices, features.n_attributes, sums.values)
+    by_attribute = _members(sums.indices, problem.n_attributes, sums.values)
     block, label = np.divmod(row_of_each(sums.starts)[by_attribute.indices], np.int32(n_labels))
     counts = Weights(by_attribute.starts, block, label, by_attribute.values, transitions)
-    return _with_all_labels(counts) if all_labels else counts, seen
+    if settings.all_possible_states:
+        counts = _with_all_labels(counts)
+    has_transition = (transitions > 0) | settings.all_possible_transitions
+    if settings.min_freq:
+        has_transition &= transitions >= settings.min_freq
+        frequent = np.where(counts.values >= settings.min_freq, counts.values, 0)
+        counts = counts._replace(values=frequent).without_zeros()
+    return Parameters(counts, has_transition)
+
+
+def _count_share(problem: Problem, share: Share) -> tuple[Rows, Floats]:
+    """The attributes' summed values under each row of `allowed`, and the label pairs' counts."""
+    features, n_labels = problem.features(share.sentences), problem.n_labels
+    gold, starts, follows = share.gold(problem)
+    weights = np.repeat(problem.sentence_weights[share.sentences], np.diff(starts))
+    expansion = features.item_attributes()
+    items = multiply(
+        _members(gold, len(problem.allowed), weights), features.tokens, len(expansion.starts)
+    )
+    sums = multiply(items, expansion, problem.n_attributes + 1)
+
+    linked = follows[1:] & (gold[:-1] < n_labels) & (gold[1:] < n_labels)
+    pairs = np.bincount((gold[:-1] * n_labels + gold[1:])[linked], weights[1:][linked], n_labels**2)
+    return sums.compact(), pairs.reshape(n_labels, n_labels)
 
 
 def _members(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:

@@ -1,11 +1,16 @@
 """What every engine is given, and what it gives back."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.features.matrix import TokenFeatures
+
+
+FeaturesOf = Callable[[Ints], TokenFeatures]
+"""Gives the features of the sentences with those numbers. A large corpus's are never all held."""
 
 
 class View(NamedTuple):
@@ -22,13 +27,15 @@ class View(NamedTuple):
 
 
 class Problem(NamedTuple):
-    features: TokenFeatures
+    n_attributes: int
+    features: FeaturesOf
     starts: Ints  # (sentences + 1,): each sentence's first token
     gold: Ints  # (tokens,): a row of `allowed`
     allowed: Bools  # (rows, labels): row l allows label l alone; later rows are partial labels
     views: list[View]
     view_ids: Ints  # (sentences,)
     sentence_weights: Floats  # (sentences,)
+    units: Floats | None = None  # (attributes,): the typical size of values, where not bundled
 
     @property
     def n_labels(self) -> int:

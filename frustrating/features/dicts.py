@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Ints, positions_of, row_of_each, starts_of
+from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_of
 from frustrating.corpus.column import check_length
 from frustrating.errors import DataError
 from frustrating.features.matrix import TokenFeatures
@@ -54,6 +54,14 @@ class FeatureDicts(NamedTuple):
         pairs, starts = Rows(starts_of(sizes), np.frombuffer(ids, np.int32)), starts_of(lengths)
         names, meanings = _interpret(list(pair_ids), pairs, starts)
         return FeatureDicts(names, multiply(pairs, meanings), starts)
+
+    def units(self) -> Floats | None:
+        """Each attribute's mean size of value, but at least 1. `None` if no value is over 1."""
+        indices, sizes = self.rows.indices, np.abs(self.rows.values)
+        if sizes.max(initial=0) <= 1:
+            return None
+        uses = np.bincount(indices, sizes > 0).clip(1)
+        return np.bincount(indices, sizes / uses[indices], len(self.names)).clip(1)
 
     def take(self, sentences: Ints) -> "FeatureDicts":
         """Those sentences, with only the names that they use."""

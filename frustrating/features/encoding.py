@@ -39,7 +39,13 @@ def _type_at(atom: Ints, type_ids: Ints, token: int, first: int, end: int) -> in
 
 @kernel
 def encode(
-    program: Program, trie: Trie, starts: Ints, type_ids: Ints, values: Ints, sizes: Ints, strengths: Floats
+    program: Program,
+    trie: Trie,
+    starts: Ints,
+    type_ids: Ints,
+    values: Ints,
+    sizes: Ints,
+    strengths: Floats,
 ) -> tuple[Ints, Ints, Ints, Ints, Floats]:
     """The starts and indices of the tokens' rows, then the bundles' starts, indices and values.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints, starts_of
+from frustrating.arrays import batches_of, starts_of
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.lexicons import Lexicons
@@ -25,6 +25,8 @@ from frustrating.features.sources import (
 from frustrating.features.templates import Atom, Template
 from frustrating.features.trie import Trie, grow
 from frustrating.sparse import ALL_ONES, Rows
+
+_BATCH_TOKENS = 500_000
 
 
 class Extractor:
@@ -60,19 +62,24 @@ class Extractor:
     @staticmethod
     def fit(
         templates: list[Template], spelling: Spelling, lexicons: Lexicons, words: Words
-    ) -> tuple["Extractor", TokenFeatures]:
-        """An extractor that knows the attributes of `words`, and their features."""
+    ) -> "Extractor":
+        """An extractor that knows the attributes of `words`."""
         self = Extractor(templates, spelling, lexicons, {})
-        tables = self._read(words, learning=True)
-        n_edges = sum(len(template.atoms) - 1 for template in templates) * len(words.tokens.ids)
-        trie, features = grow(
-            self._bases[None], min(n_edges, 1 << 21), lambda trie: self._encode(trie, *tables)
-        )
+        for source in self._sources:
+            if isinstance(source, StringSource):
+                source.learn(words)
+
+        def add_conjunctions(trie: Trie) -> None:
+            for batch in batches_of(np.arange(len(words.tokens)), words.starts, _BATCH_TOKENS):
+                self._encode(trie, words.take(batch))
+
+        most = sum(len(template.atoms) - 1 for template in templates) * len(words.tokens.ids)
+        trie, _ = grow(self._bases[None], min(most, 1 << 21), add_conjunctions)
         self._trie = Trie.of(trie.n_roots, trie.edges())
-        return self, features
+        return self
 
     def encode(self, words: Words) -> TokenFeatures:
-        return self._encode(self._trie, *self._read(words, learning=False))
+        return self._encode(self._trie, words)
 
     @property
     def n_attributes(self) -> int:
@@ -97,19 +104,23 @@ class Extractor:
             if not (offset or others) and forms.get(asked.name) in self._values[asked]
         ]
 
-    def _read(self, words: Words, learning: bool) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-        """The arguments of `encode` that come from the text."""
-        type_ids, tables, reals = zip(*[s.read(words, learning) for s in self._sources], strict=True)
+    def _encode(self, trie: Trie, words: Words) -> TokenFeatures:
+        type_ids, tables, reals = zip(*[s.read(words) for s in self._sources], strict=True)
         values = np.frombuffer(bytearray().join(tables), np.int32)
         sizes = [len(table) // 4 for table in tables]
         strengths = ALL_ONES
         if any(each is not None for each in reals):
             parts = zip(reals, sizes, strict=True)
             strengths = np.concatenate([np.ones(n) if each is None else each for each, n in parts])
-        return words.starts, np.array(type_ids), values, np.array(sizes), strengths
-
-    def _encode(self, trie: Trie, *tables: Any) -> TokenFeatures:
-        rows = encode(self._program, trie, *tables)
+        rows = encode(
+            self._program,
+            trie,
+            words.starts,
+            np.array(type_ids),
+            values,
+            np.array(sizes),
+            strengths,
+        )
         return TokenFeatures(trie.n_roots + int(trie.n_edges[0]), Rows(*rows[:2]), Rows(*rows[2:]))
 
     @cached_property

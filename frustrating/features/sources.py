@@ -1,7 +1,6 @@
 """The things that templates look at, each as a type per token and a row of values per type."""
 
 from array import array
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -17,7 +16,9 @@ from frustrating.features.lexicons import Lexicons
 from frustrating.features.properties import CACHED_WORDS, Property, word_function
 from frustrating.features.vectors import Vectors
 
-_VECTOR_LENGTH = float(__import__('os').environ.get('VLEN',2))  # against 1 for a binary feature, under the same penalty
+_VECTOR_LENGTH = float(
+    __import__("os").environ.get("VLEN", 2)
+)  # against 1 for a binary feature, under the same penalty
 
 
 class Words(NamedTuple):
@@ -33,7 +34,8 @@ class Words(NamedTuple):
 
     def take(self, sentences: Ints) -> "Words":
         columns = {name: column.take(sentences) for name, column in self.columns.items()}
-        return Words(self.tokens.take(sentences), columns)
+        folds = None if self.folds is None else self.folds[sentences]
+        return Words(self.tokens.take(sentences), columns, folds)
 
 
 class Spelling(NamedTuple):
@@ -51,7 +53,7 @@ class Source(Protocol):
     def values(self, index: int) -> list[str]:
         """What the ids of the source's property number `index` stand for."""
 
-    def read(self, words: Words, learning: bool) -> Reading: ...
+    def read(self, words: Words) -> Reading: ...
 
 
 def source_of(asked: Property) -> Property:
@@ -82,35 +84,36 @@ class StringSource:
             for known in vocabularies
         ]
         self._edges = np.repeat(np.arange(2, dtype=np.int32), len(properties)).tobytes()
-        self._known_row = lru_cache(CACHED_WORDS)(self._row_maker(learning=False))
+        self._learning = False
+        self._row = lru_cache(CACHED_WORDS)(self._compute_row)
 
-    def _row_maker(self, learning: bool) -> Callable[[str], bytes]:
-        steps = [(*function, ids) for function, ids in zip(self._functions, self._ids, strict=True)]
-        language, ignore_case = self._language, self._ignore_case
+    def _compute_row(self, text: str) -> bytes:
+        lower = lower_case(text, self._language)
+        forms = (lower if self._ignore_case else compose(text), lower)
+        steps = zip(self._functions, self._ids, strict=True)
+        if self._learning:
+            found = [ids.setdefault(f(forms[form]), len(ids) + 1) for (f, form), ids in steps]
+        else:
+            found = [ids.get(f(forms[form]), -1) for (f, form), ids in steps]
+        return array("i", found).tobytes()
 
-        def row(text: str) -> bytes:
-            lower = lower_case(text, language)
-            forms = (lower if ignore_case else compose(text), lower)
-            if learning:
-                found = [ids.setdefault(f(forms[form]), len(ids) + 1) for f, form, ids in steps]
-            else:
-                found = [ids.get(f(forms[form]), -1) for f, form, ids in steps]
-            return array("i", found).tobytes()
-
-        return row
+    def learn(self, words: Words) -> None:
+        """Give an id to each value that the words have."""
+        self._learning = True
+        self.read(words)
+        self._learning = False
 
     def values(self, index: int) -> list[str]:
         return [*EDGES, *(value for value in self._ids[index] if value is not None)]
 
-    def read(self, words: Words, learning: bool) -> Reading:
+    def read(self, words: Words) -> Reading:
         column = words.tokens if self._column is None else words.columns.get(self._column)
         if column is None:
             raise DataError(
                 f"This model needs the column {self._column!r} beside the tokens. Give it as a "
                 f"field of the input or, from Python, as columns={{{self._column!r}: ...}}."
             )
-        row = self._row_maker(learning=True) if learning else self._known_row
-        return Reading(column.ids, self._edges + b"".join(map(row, column.types)))
+        return Reading(column.ids, self._edges + b"".join(map(self._row, column.types)))
 
 
 class GazetteerSource:
@@ -122,7 +125,7 @@ class GazetteerSource:
     def values(self, index: int) -> list[str]:
         return ROLES
 
-    def read(self, words: Words, learning: bool) -> Reading:
+    def read(self, words: Words) -> Reading:
         kinds, roles = self._gazetteers.match(words.tokens, words.folds)
         return Reading(kinds, self._edges + roles.take(self._lists, axis=1).tobytes())
 
@@ -137,7 +140,7 @@ class VectorSource:
     def values(self, index: int) -> list[str]:
         return [""]
 
-    def read(self, words: Words, learning: bool) -> Reading:
+    def read(self, words: Words) -> Reading:
         rows = np.append([-1] * len(EDGES), self._vectors.rows(words.tokens.types, self._language))
         table = np.where(rows < 0, -1, 0).astype(np.int32).repeat(len(self._dimensions))
         strengths = self._vectors.values[rows][:, self._dimensions].astype(float) * _VECTOR_LENGTH

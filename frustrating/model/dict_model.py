@@ -15,7 +15,6 @@ from frustrating.crf.crfsuite_file import read_crfsuite
 from frustrating.crf.problem import Outcome, View, Weights
 from frustrating.features.augment import copy_name
 from frustrating.features.dicts import AttributeIndex, FeatureDicts
-from frustrating.features.matrix import TokenFeatures
 from frustrating.files import PathLike
 from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.gold import Gold
@@ -37,9 +36,8 @@ class DictModel(Predictor[AttributeIndex]):
 
         def prepare(numbers: Ints) -> Prepared[AttributeIndex]:
             group, own_tags = sentences.take(usable[numbers]), tags.take(usable[numbers])
-            features = TokenFeatures(len(group.names), group.rows)
             gold = Gold.as_they_come(own_tags, _scheme_if_any(own_tags))
-            return Prepared(AttributeIndex(group.names), features, group.starts, gold)
+            return Prepared(AttributeIndex(group.names), group, gold, group.units())
 
         return DictModel(trainer.train([domains[n] for n in usable], weights[usable], prepare))
 

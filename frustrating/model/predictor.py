@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 import numpy as np
 
 from frustrating.adaptation import SHARED, own_block
-from frustrating.arrays import Ints
+from frustrating.arrays import Ints, batches_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
 from frustrating.errors import listing, suggest
@@ -151,10 +151,8 @@ class Predictor(Generic[AnyEncoder]):
         by_route: defaultdict[Route, list[int]] = defaultdict(list)
         for domain, members in by_domain.items():
             by_route[self.route(domain, members[0])] += members
-        lengths = np.diff(starts)
-        shares = []
-        for route, members in by_route.items():
-            sentences = np.array(members)
-            cuts = np.flatnonzero(np.diff(lengths[sentences].cumsum() // _BATCH_TOKENS)) + 1
-            shares += [(route, share) for share in np.split(sentences, cuts)]
-        return shares
+        return [
+            (route, batch)
+            for route, members in by_route.items()
+            for batch in batches_of(np.array(members), starts, _BATCH_TOKENS)
+        ]

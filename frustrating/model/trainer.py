@@ -16,10 +16,9 @@ from frustrating.crf.native import NativeEngine
 from frustrating.crf.problem import Outcome, Problem, View, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import DataError
-from frustrating.features.matrix import TokenFeatures
 from frustrating.model.gold import Gold
 from frustrating.model.labeller import Labeller
-from frustrating.model.predictor import AnyEncoder, Part, Predictor
+from frustrating.model.predictor import AnyEncoder, Batch, Part, Predictor
 from frustrating.model.warm_start import carry_over
 from frustrating.threads import count_threads, thread_map
 
@@ -39,9 +38,9 @@ class Prepared(NamedTuple, Generic[AnyEncoder]):
     """The sentences of one group of domains, coded."""
 
     encoder: AnyEncoder
-    features: TokenFeatures
-    starts: Ints
+    batch: Batch
     gold: Gold
+    units: Floats | None = None  # as in `Problem`
 
 
 @dataclass(frozen=True)
@@ -70,17 +69,19 @@ class Trainer:
 
         def train_group(group: int) -> Part[AnyEncoder]:
             sentences = members[group]
-            encoder, features, starts, gold = prepare(sentences)
+            encoder, batch, gold, units = prepare(sentences)
             own_ids = domain_ids[sentences] - names.index(groups[group][0])
-            views = self._views(gold, starts, own_ids, len(groups[group]))
+            views = self._views(gold, batch.starts, own_ids, len(groups[group]))
             problem = Problem(
-                features,
-                starts,
+                encoder.n_attributes,
+                lambda numbers: encoder.encode(batch.take(numbers)),
+                batch.starts,
                 gold.ids,
                 gold.allowed,
                 views,
                 own_ids % len(views),
                 weights[sentences],
+                units,
             )
             start = self.previous and carry_over(self.previous, encoder, gold.labels, groups[group])
             with thread_map(threads // min(threads, len(groups))) as map_:

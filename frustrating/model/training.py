@@ -46,7 +46,9 @@ def train_model(
     templates = _templates(recipe, corpus.columns, spans.slots)
     _check_resources(recipe, templates, corpus.tokens)
     used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
-    corpus, weights = _canonical(replace(corpus, columns=used), spans, sample_weight)
+    is_blind = recipe.mode == "union" and recipe.labels == "all"
+    corpus, weights = _canonical(replace(corpus, columns=used), spans, sample_weight, is_blind)
+    del spans
     tokenizers: dict[Extractor, Tokenizer] = {}
 
     def prepare(sentences: Ints) -> Prepared[Extractor]:
@@ -65,7 +67,7 @@ def train_model(
 
 
 def _canonical(
-    corpus: Corpus, spans: Spans, sample_weight: Iterable[float] | None
+    corpus: Corpus, spans: Spans, sample_weight: Iterable[float] | None, is_blind: bool
 ) -> tuple[Corpus, Floats]:
     """The distinct sentences, weighted by their repeats, in an order that only their content
     decides. How the data was ordered or stored then can't change the model."""
@@ -78,7 +80,7 @@ def _canonical(
     )
     tags = corpus.tags if UNKNOWN in corpus.tags.types else spans.spell(Scheme("bio"))
     columns = [corpus.tokens, tags, *corpus.columns.values()]
-    numbers = sentence_numbers(columns, code(corpus.domains)[1])[usable]
+    numbers = sentence_numbers(columns, None if is_blind else code(corpus.domains)[1])[usable]
     _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)
     return corpus.take(usable[firsts]), np.bincount(numbers, weights[usable])
 
@@ -134,6 +136,6 @@ def _prepare(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     text = "".join(corpus.tokens.types)
     spelling = Spelling(language, ignore_case=text in (text.lower(), text.upper()))
     words = Words(corpus.tokens, corpus.columns, folds)
-    extractor, features = Extractor.fit(templates.templates, spelling, lexicons, words)
+    extractor = Extractor.fit(templates.templates, spelling, lexicons, words)
     gold = Gold.from_spans(corpus.tags, corpus.scheme, templates.scheme)
-    return Prepared(extractor, features, corpus.tokens.starts, gold)
+    return Prepared(extractor, words, gold)

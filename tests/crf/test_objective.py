@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from frustrating.arrays import starts_of
-from frustrating.crf import objective
-from frustrating.crf.objective import Objective
+from frustrating.arrays import positions_of, starts_of
+from frustrating.crf import shares
+from frustrating.crf.objective import Objective, make_shards
 from frustrating.crf.parameters import find_parameters
 from frustrating.crf.problem import Problem, View
 from frustrating.crf.settings import CRFSettings
-from frustrating.crf.shard import STRETCH
+from frustrating.crf.workspace import STRETCH
 from frustrating.features.matrix import TokenFeatures
-from frustrating.sparse import Rows
+from frustrating.sparse import Rows, take
 from tests.oracles import dense, log_partition
 
 seeds = st.integers(0, 2**32)
@@ -47,11 +47,17 @@ def random_problem(rng, lengths, n_labels, partial=False):
     if partial:
         gold = np.where(rng.random(len(gold)) < 0.2, n_labels + rng.integers(0, 2, len(gold)), gold)
     weights = rng.uniform(0.5, 3, len(lengths))
-    return Problem(features, starts, gold.astype(np.int32), allowed, views, view_ids, weights)
+
+    def features_of(sentences):
+        return features._replace(tokens=take(features.tokens, positions_of(starts, sentences)[0]))
+
+    return Problem(
+        n_attributes, features_of, starts, gold.astype(np.int32), allowed, views, view_ids, weights
+    )
 
 
 def plain_loss(problem, weights, log_partition):
-    features = problem.features
+    features = problem.features(np.arange(len(problem.view_ids)))
     bundles = dense(features.bundles, features.n_attributes)
     expansion = np.vstack([np.eye(features.n_attributes), bundles])
     matrix = dense(features.tokens, len(expansion)) @ expansion
@@ -78,9 +84,10 @@ def textbook_forward(emissions, transitions, choices):
 
 
 def check(rng, problem, oracle, spread=1.0, **settings):
-    parameters = find_parameters(problem, CRFSettings(**settings))
-    function = Objective(problem, parameters)
-    vector = rng.normal(0, spread, len(parameters.observed))
+    cut = shares.share_out(problem)
+    parameters = find_parameters(problem, cut, CRFSettings(**settings))
+    function = Objective(make_shards(problem, cut, parameters))
+    vector = rng.normal(0, spread, parameters.size)
     gradient, ignored = np.empty((2, len(vector)))
     loss = function(vector, gradient)
     assert loss == pytest.approx(
@@ -90,6 +97,11 @@ def check(rng, problem, oracle, spread=1.0, **settings):
         step = rng.normal(0, 1e-5, len(vector))
         change = (function(vector + step, ignored) - function(vector - step, ignored)) / 2
         assert gradient @ step == pytest.approx(change, rel=1e-5, abs=1e-9)
+    if spread <= 1:
+        assert function(vector, ignored, single_precision=True) == pytest.approx(
+            loss, rel=1e-6, abs=1e-4
+        )
+        assert ignored == pytest.approx(gradient, rel=1e-4, abs=1e-3)
 
 
 @given(seeds, st.booleans(), st.booleans(), st.sampled_from([0.0, 1.0, 15.0]))
@@ -105,7 +117,7 @@ def test_tiny_chains_agree_with_enumeration(seed, partial, everything, spread):
 @pytest.mark.parametrize("partial", [False, True])
 @pytest.mark.parametrize("n_labels", [3, 16, 37])
 def test_many_sentences_labels_and_shards(n_labels, partial, monkeypatch):
-    monkeypatch.setattr(objective, "_SHARD_TOKENS", (150, 150))
+    monkeypatch.setattr(shares, "_TOKENS", (150, 150))
     rng = np.random.default_rng(n_labels)
     check(rng, random_problem(rng, rng.integers(1, 12, 120), n_labels, partial), textbook_forward)
 

@@ -30,13 +30,24 @@ def test_the_papers_equation(form):
     augmenter = FeatureAugmenter()
     result = augmenter.fit_transform(form([[1, 2], [3, 0], [5, 6]]), domains=iter("bab"))
     assert result.toarray().tolist() == [[1, 2, 0, 0, 1, 2], [3, 0, 3, 0, 0, 0], [5, 6, 0, 0, 5, 6]]
-    assert list(augmenter.get_feature_names_out(["p", "q"])) == ["p", "q", "@a|p", "@a|q", "@b|p", "@b|q"]
+    assert list(augmenter.get_feature_names_out(["p", "q"])) == [
+        "p",
+        "q",
+        "@a|p",
+        "@a|q",
+        "@b|p",
+        "@b|q",
+    ]
 
 
 def test_a_huge_matrix_stays_sparse():
     X = sparse.eye(5000, 10**7, format="csr")
-    result = FeatureAugmenter().fit_transform(X, domains=[f'{n % 500:03}' for n in range(5000)])
-    assert (result.shape, result.nnz, result[499, 500 * 10**7 + 499]) == ((5000, 501 * 10**7), 10_000, 1)
+    result = FeatureAugmenter().fit_transform(X, domains=[f"{n % 500:03}" for n in range(5000)])
+    assert (result.shape, result.nnz, result[499, 500 * 10**7 + 499]) == (
+        (5000, 501 * 10**7),
+        10_000,
+        1,
+    )
 
 
 def test_unknown_and_missing_domains():
@@ -45,7 +56,9 @@ def test_unknown_and_missing_domains():
         augmenter.transform([[3]], ["alarms"])
     with pytest.raises(FrustratingError, match="needs each row's domain"):
         augmenter.transform([[3]])
-    assert augmenter.set_params(handle_unknown="ignore").transform([[3]], ["x"]).toarray().tolist() == [[3, 0, 0]]
+    assert augmenter.set_params(handle_unknown="ignore").transform(
+        [[3]], ["x"]
+    ).toarray().tolist() == [[3, 0, 0]]
 
 
 def test_a_pipeline_learns_a_rule_that_flips_between_domains():

@@ -28,7 +28,9 @@ def by_hand(estimator, X, y, domains):
     """Each sentence's held-out prediction, and the mean of the folds' span F1."""
     predicted, scores = [None] * len(y), []
     for known, held in FOLDS.split(y):
-        fitted = clone(estimator).fit([X[n] for n in known], [y[n] for n in known], domains=[domains[n] for n in known])
+        fitted = clone(estimator).fit(
+            [X[n] for n in known], [y[n] for n in known], domains=[domains[n] for n in known]
+        )
         for n in held:
             predicted[n] = fitted.predict_single(X[n], domains[n])
         scores.append(span_f1([y[n] for n in held], [predicted[n] for n in held]))
@@ -40,7 +42,9 @@ def test_domains_reach_fit_and_scoring(case):
     predicted, score = by_hand(estimator, X, y, domains)
     assert list(cross_val_predict(estimator, with_domains(X, domains), y, cv=FOLDS)) == predicted
 
-    search = GridSearchCV(estimator, {"c2": [1, 1000]}, scoring=span_f1_scorer, cv=FOLDS, error_score="raise")
+    search = GridSearchCV(
+        estimator, {"c2": [1, 1000]}, scoring=span_f1_scorer, cv=FOLDS, error_score="raise"
+    )
     assert search.fit(with_domains(X, domains), y).best_score_ == pytest.approx(score)
     with sklearn.config_context(enable_metadata_routing=True):
         assert search.fit(X, y, domains=domains).best_score_ == pytest.approx(score)
@@ -58,7 +62,11 @@ def test_clone_pickle_and_not_fitted(case):
     fresh = clone(estimator)
     assert fresh.get_params() == estimator.get_params()
     assert not hasattr(fresh, "classes_")
-    for use in (lambda: fresh.predict(X), lambda: fresh.predict_marginals(X), lambda: fresh.save("m")):
+    for use in (
+        lambda: fresh.predict(X),
+        lambda: fresh.predict_marginals(X),
+        lambda: fresh.save("m"),
+    ):
         with pytest.raises(NotFittedError):
             use()
 
@@ -76,7 +84,9 @@ def test_a_missing_or_unknown_domain_lists_the_near_names(case):
     estimator.fit(X, y, domains=domains)
     with pytest.raises(FrustratingError, match="needs a domain.*'calendar'"):
         estimator.predict(X)
-    with pytest.raises(FrustratingError, match="Sentence 1: unknown domain 'Wether'. Did you mean 'weather'"):
+    with pytest.raises(
+        FrustratingError, match="Sentence 1: unknown domain 'Wether'. Did you mean 'weather'"
+    ):
         estimator.predict(X[:2], ["taxi", "Wether"])
     with pytest.raises(FrustratingError, match="2 sentences but 1 domains"):
         estimator.predict(X[:2], ["taxi"])

@@ -254,7 +254,9 @@ def test_the_mask_forbids_only_what_training_never_saw():
     sloppy = CRF().fit(
         [*x, [["in"], ["york"]]], [["O", "B-city", "I-city"]] * 20 + [["O", "I-city"]]
     )
-    assert sloppy.predict_n_best([[["in"], ["york"]]], 1, pinned=[["O", "I-city"]])[0][0][1] == pytest.approx(1)
+    assert sloppy.predict_n_best([[["in"], ["york"]]], 1, pinned=[["O", "I-city"]])[0][0][
+        1
+    ] == pytest.approx(1)
 
 
 def test_a_failed_fit_keeps_the_model_and_its_file(tmp_path):

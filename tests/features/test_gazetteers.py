@@ -13,7 +13,9 @@ from frustrating.features.gazetteers import ROLES, Gazetteers, read_gazetteers
 
 def roles(lists, sentences, entry_folds=None, folds=None):
     """For each list, each token's role."""
-    kinds, table = Gazetteers.build(lists, None, entry_folds).match(Column.of(sentences, "X"), folds)
+    kinds, table = Gazetteers.build(lists, None, entry_folds).match(
+        Column.of(sentences, "X"), folds
+    )
     return [[ROLES[role] if role >= 0 else None for role in column] for column in table[kinds].T]
 
 
@@ -22,17 +24,24 @@ def plainly(entries, sentence):
     while len(found) < len(sentence):
         rest = sentence[len(found) :]
         size = max((len(entry) for entry in entries if rest[: len(entry)] == entry), default=0)
-        found += [[None], ["whole"]][size] if size < 2 else ["first", *["inner"] * (size - 2), "last"]
+        found += (
+            [[None], ["whole"]][size] if size < 2 else ["first", *["inner"] * (size - 2), "last"]
+        )
     return found
 
 
 phrases = st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=4), max_size=6)
 
 
-@given(st.lists(phrases, min_size=1, max_size=4), st.lists(st.lists(st.sampled_from("abcd"), max_size=12), max_size=4))
+@given(
+    st.lists(phrases, min_size=1, max_size=4),
+    st.lists(st.lists(st.sampled_from("abcd"), max_size=12), max_size=4),
+)
 def test_the_leftmost_longest_match_wins_in_each_list(lists, sentences):
     named = {str(number): map(" ".join, entries) for number, entries in enumerate(lists)}
-    expected = [[role for each in sentences for role in plainly(entries, each)] for entries in lists]
+    expected = [
+        [role for each in sentences for role in plainly(entries, each)] for entries in lists
+    ]
     assert roles(named, sentences) == expected
 
 
@@ -54,7 +63,9 @@ def test_entries_match_however_the_text_was_split(entry, tokens, expected):
 
 def test_an_entry_does_not_match_in_its_own_fold():
     entry_folds, folds = np.array([0, -1], np.int32), np.array([0, 1], np.int32)
-    assert roles({"list": ["a", "b"]}, [["a", "b"]] * 2, entry_folds, folds) == [[None, *["whole"] * 3]]
+    assert roles({"list": ["a", "b"]}, [["a", "b"]] * 2, entry_folds, folds) == [
+        [None, *["whole"] * 3]
+    ]
 
 
 def test_files_and_folders(tmp_path):
@@ -79,7 +90,9 @@ def test_files_and_folders(tmp_path):
 
 def test_unseen_entries_help_and_idle_lists_are_reported(caplog):
     cities, others = [f"c{n}" for n in range(12)], [f"o{n}" for n in range(12)]
-    tagger = Tagger(features="bias\ngazetteer[0]", gazetteers={"city": [*cities, "Oslo"], "idle": ["zzz"]})
+    tagger = Tagger(
+        features="bias\ngazetteer[0]", gazetteers={"city": [*cities, "Oslo"], "idle": ["zzz"]}
+    )
     with caplog.at_level(logging.WARNING):
         tagger.fit([[word] for word in cities + others], [["B-city"]] * 12 + [["O"]] * 12)
     assert tagger.predict([["oslo", "else"]]) == [["B-city", "O"]]

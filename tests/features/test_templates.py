@@ -20,19 +20,24 @@ from frustrating.sparse import multiply
 
 AVAILABLE = {"stem": [], "column": ["pos", "part of"], "gazetteer": ["city", "food"]}
 LEXICONS = Lexicons(
-    gazetteer=Gazetteers.build({"city": ["New York"], "food": ["york ham"]}), cluster={"york": "011010"}
+    gazetteer=Gazetteers.build({"city": ["New York"], "food": ["york ham"]}),
+    cluster={"york": "011010"},
 )
 
 
 def names(extractor, features):
     rows = multiply(features.tokens, features.item_attributes())
-    return [sorted(map(extractor.describe, rows.indices[a:b].tolist())) for a, b in pairwise(rows.starts)]
+    return [
+        sorted(map(extractor.describe, rows.indices[a:b].tolist()))
+        for a, b in pairwise(rows.starts)
+    ]
 
 
 def fit(text, sentences, language="english", **columns):
     templates = parse_templates(FeatureSet("file", text), AVAILABLE).templates
     words = Words(Column.of(sentences, "X"), {k: Column.of(v, k) for k, v in columns.items()})
-    return Extractor.fit(templates, Spelling(language, False), LEXICONS, words)
+    extractor = Extractor.fit(templates, Spelling(language, False), LEXICONS, words)
+    return extractor, extractor.encode(words)
 
 
 @pytest.mark.parametrize(
@@ -40,13 +45,22 @@ def fit(text, sentences, language="english", **columns):
     [
         ("bias", ["bias"]),
         ("word", ["word[0] = York"]),
-        ("LOWER [ -1 .. +1 ]  # comment", ["lower[-1] = new", "lower[0] = york", "lower[1] = hams"]),
+        (
+            "LOWER [ -1 .. +1 ]  # comment",
+            ["lower[-1] = new", "lower[0] = york", "lower[1] = hams"],
+        ),
         ("lower[-3,2]", ["lower[-3] = <s>", "lower[2] = </s>"]),
         ("lower[first, last]", ["lower[first] = in", "lower[last] = hams"]),
-        ("prefix(1..2)\nsuffix(9)", ["prefix(1)[0] = y", "prefix(2)[0] = yo", "suffix(9)[0] = york"]),
+        (
+            "prefix(1..2)\nsuffix(9)",
+            ["prefix(1)[0] = y", "prefix(2)[0] = yo", "suffix(9)[0] = york"],
+        ),
         ("shape\nlong_shape\nlength", ["length[0] = 4", "long_shape[0] = Xxxx", "shape[0] = Xx"]),
         ("stem[1]", ["stem[1] = ham"]),
-        ("pos[-1] & lower & shape[1]", ["pos[-1] & lower[0] & shape[1] = ADJ | york | x".replace("pos", "column(pos)")]),
+        (
+            "pos[-1] & lower & shape[1]",
+            ["pos[-1] & lower[0] & shape[1] = ADJ | york | x".replace("pos", "column(pos)")],
+        ),
         ("shape[-1,1] & bias", ["shape[-1] & bias = Xx | ", "shape[1] & bias = x | "]),
         ("any lower[-2..-1]", ["any lower[-2..-1] = in", "any lower[-2..-1] = new"]),
         ("cluster(2,20)[-1..0]", ["cluster(2)[0] = 01", "cluster(20)[0] = 011010"]),
@@ -56,7 +70,9 @@ def fit(text, sentences, language="english", **columns):
     ],
 )
 def test_what_each_form_gives(line, expected):
-    extractor, features = fit(line, [["in", "New", "York", "hams"]], pos=[["ADP", "ADJ", "NOUN", "NOUN"]])
+    extractor, features = fit(
+        line, [["in", "New", "York", "hams"]], pos=[["ADP", "ADJ", "NOUN", "NOUN"]]
+    )
     assert names(extractor, features)[2] == expected
 
 
@@ -87,7 +103,15 @@ def test_a_mistake_names_its_line(line, message):
 
 @pytest.mark.parametrize(
     ("word", "shape"),
-    [("École", "Xx"), ("МОСКВА", "X"), ("7:30pm", "d:dx"), ("٣٤", "d"), ("東京タワー", "ck"), ("हिन्दी", "a"), ("ǅep", "Xx")],
+    [
+        ("École", "Xx"),
+        ("МОСКВА", "X"),
+        ("7:30pm", "d:dx"),
+        ("٣٤", "d"),
+        ("東京タワー", "ck"),
+        ("हिन्दी", "a"),
+        ("ǅep", "Xx"),
+    ],
 )
 def test_shapes_know_unicode(word, shape):
     assert names(*fit("shape", [[word]])) == [[f"shape[0] = {shape}"]]
@@ -101,7 +125,9 @@ def test_spelling():
     assert turkish == [["lower[0] = ırmak"], ["lower[0] = izmir"]]
 
 
-sentences = st.lists(st.lists(st.sampled_from(["a", "b", "ab", "Ba", "\x00", "7"]), max_size=6), max_size=5)
+sentences = st.lists(
+    st.lists(st.sampled_from(["a", "b", "ab", "Ba", "\x00", "7"]), max_size=6), max_size=5
+)
 
 
 @given(sentences, sentences)
@@ -109,7 +135,11 @@ def test_tagging_gives_just_the_attributes_seen_in_training(seen, new):
     def plainly(sentence):
         padded = ["<s>", *sentence, "</s>"]
         return [
-            {f"word[0] = {b}", f"word[-1] & word[0] & word[1] = {a} | {b} | {c}", f"word[1] & word[-1] = {c} | {a}"}
+            {
+                f"word[0] = {b}",
+                f"word[-1] & word[0] & word[1] = {a} | {b} | {c}",
+                f"word[1] & word[-1] = {c} | {a}",
+            }
             for a, b, c in zip(padded, padded[1:], padded[2:], strict=False)
         ]
 
@@ -118,7 +148,9 @@ def test_tagging_gives_just_the_attributes_seen_in_training(seen, new):
     assert list(map(set, names(extractor, features))) == expected
     known = set().union(*expected)
     found = names(extractor, extractor.encode(Words(Column.of(new, "X"), {})))
-    assert list(map(set, found)) == [token & known for sentence in new for token in plainly(sentence)]
+    assert list(map(set, found)) == [
+        token & known for sentence in new for token in plainly(sentence)
+    ]
 
 
 def test_a_property_from_python_must_be_registered_again(tmp_path, monkeypatch):
@@ -135,7 +167,9 @@ def test_a_property_from_python_must_be_registered_again(tmp_path, monkeypatch):
 
 
 def test_a_model_that_needs_a_column_says_so():
-    tagger = Tagger(features="pos[0]").fit([["a", "b"]] * 5, [["O", "B-x"]] * 5, columns={"pos": [["D", "N"]] * 5})
+    tagger = Tagger(features="pos[0]").fit(
+        [["a", "b"]] * 5, [["O", "B-x"]] * 5, columns={"pos": [["D", "N"]] * 5}
+    )
     assert tagger.predict([["c", "d"]], columns={"pos": [["N", "D"]]}) == [["B-x", "O"]]
     with pytest.raises(FrustratingError, match="needs the column 'pos'"):
         tagger.tag("a b")

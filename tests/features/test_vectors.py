@@ -40,7 +40,9 @@ def test_a_bad_line_is_named(tmp_path, line):
 def test_long_vectors_are_shortened_and_clusters_follow_them(tmp_path):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(2, 300))[np.arange(200) % 2] + rng.normal(0, 0.3, (200, 300))
-    vectors = read(tmp_path, "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(points)))
+    vectors = read(
+        tmp_path, "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(points))
+    )
     assert vectors.values.shape == (200, MAX_DIMENSIONS)
     first_bits = "".join(path[0] for path in vectors.cluster_paths().values())
     assert first_bits in ("01" * 100, "10" * 100)

@@ -20,7 +20,11 @@ from frustrating.sample import SAMPLES
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
     tagger = Tagger(gazetteers={"names": ["mary ann"]})
-    tagger.fit([["call", "mary", "ann"], ["go", "home"]], [["O", "B-who", "I-who"], ["O", "B-to"]], ["a", "b"])
+    tagger.fit(
+        [["call", "mary", "ann"], ["go", "home"]],
+        [["O", "B-who", "I-who"], ["O", "B-to"]],
+        ["a", "b"],
+    )
     path = tmp_path_factory.mktemp("tiny") / "tiny.model"
     tagger.save(path)
     return path, path.read_bytes()
@@ -32,16 +36,24 @@ def test_a_model_needs_no_other_file(train, test, mode, tmp_path):
     resources.mkdir()
     (resources / "paths").write_text("0010\thome\t9\n0011\tWork\t5\n11\tunseen\t1\n")
     (resources / "vectors").write_text("home 1 0\nwork 0.9 0.2\ncall -1 3\n")
-    (resources / "city.txt").write_text((SAMPLES / "gazetteers" / "city.txt").read_text("utf-8"), "utf-8")
+    (resources / "city.txt").write_text(
+        (SAMPLES / "gazetteers" / "city.txt").read_text("utf-8"), "utf-8"
+    )
     tagger = Tagger(
-        mode, gazetteers=resources / "city.txt", clusters=resources / "paths", vectors=resources / "vectors", language="english"
+        mode,
+        gazetteers=resources / "city.txt",
+        clusters=resources / "paths",
+        vectors=resources / "vectors",
+        language="english",
     ).fit(train.tokens, train.tags, train.domains)
     tagger.save(tmp_path / "first")
     for file in resources.iterdir():
         file.unlink()
     loaded = Tagger.load(tmp_path / "first")
     for copy in (loaded, pickle.loads(pickle.dumps(loaded))):
-        assert copy.predict_spans(test.tokens, test.domains) == tagger.predict_spans(test.tokens, test.domains)
+        assert copy.predict_spans(test.tokens, test.domains) == tagger.predict_spans(
+            test.tokens, test.domains
+        )
     loaded.fit(train.tokens, train.tags, train.domains).save(tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == (tmp_path / "first").read_bytes()
 
@@ -62,11 +74,16 @@ def test_wrong_indices_under_a_right_checksum_never_reach_a_kernel(tiny, data):
     path = tiny[0].with_name("forged")
     state = Model.load(tiny[0])._state()
     crf, lists = state["parts"][0]["crf"], state["lexicons"]["gazetteer"]
-    places = [(crf, key) for key in ("weights_per_attribute", "weight_blocks", "weight_labels", "transition_pairs")]
+    places = [
+        (crf, key)
+        for key in ("weights_per_attribute", "weight_blocks", "weight_labels", "transition_pairs")
+    ]
     places += [(crf["views"][0], "labels"), (lists, "ids"), (lists, "lengths"), (lists, "lists")]
     owner, key = data.draw(st.sampled_from(places))
     owner[key] = owner[key].copy()
-    owner[key][data.draw(st.integers(0, len(owner[key]) - 1))] = data.draw(st.sampled_from([-(10**6), 10**6]))
+    owner[key][data.draw(st.integers(0, len(owner[key]) - 1))] = data.draw(
+        st.sampled_from([-(10**6), 10**6])
+    )
     archive.write_archive(path, archive.pack("tagger", state))
     with pytest.raises(ModelError, match="not hold a valid model"):
         Tagger.load(path)
@@ -92,7 +109,9 @@ def test_other_files_are_named_for_what_they_are(tiny, tmp_path, monkeypatch):
         Tagger.load(tiny[0])
 
 
-@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
+@pytest.mark.parametrize(
+    "fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()]
+)
 def test_a_failed_save_leaves_the_old_model_and_nothing_else(daume, tmp_path, monkeypatch, fault):
     def fail(descriptor):
         raise fault

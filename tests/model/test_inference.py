@@ -31,7 +31,9 @@ def random_case(rng, length, inner, outer, spread):
     labels = tags_of(inner)
     emissions = rng.normal(0, spread, (length, 2, len(labels)))
     transitions = rng.normal(0, spread, (len(labels),) * 2)
-    weights = Weights.sorted(length, *np.indices(emissions.shape).reshape(3, -1), emissions.ravel(), transitions)
+    weights = Weights.sorted(
+        length, *np.indices(emissions.shape).reshape(3, -1), emissions.ravel(), transitions
+    )
     view = View(np.array([0, 1], np.int32), np.arange(len(labels), dtype=np.int32))
     states = States.translating(labels, Scheme(inner), Scheme(outer))
     scores = {}
@@ -83,14 +85,21 @@ def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, 
         for span in spans_of(tags):
             of_span[span] += chance
     for token, marginals in enumerate(analysis.marginals()):
-        assert marginals == pytest.approx({tag: of_tag[token, tag] for tag in tags_of(outer)}, abs=1e-9)
+        assert marginals == pytest.approx(
+            {tag: of_tag[token, tag] for tag in tags_of(outer)}, abs=1e-9
+        )
     for span in product("xyz", range(length), range(length + 1)):
         if span[1] < span[2]:
             assert analysis.span_probability(*span) == pytest.approx(of_span[span], abs=1e-9)
 
 
 def test_a_domain_gives_only_its_own_slots(daume, train):
-    own = {tag[2:] for tags, d in zip(train.tags, train.domains, strict=True) if d == "taxi" for tag in tags}
+    own = {
+        tag[2:]
+        for tags, d in zip(train.tags, train.domains, strict=True)
+        if d == "taxi"
+        for tag in tags
+    }
     sentence = ["text", "Anna", "that", "I", "am", "late"]
     [marginals] = daume.predict_marginals([sentence], "taxi")
     assert {tag[2:] for token in marginals for tag, p in token.items() if p} == own

@@ -10,7 +10,7 @@ import sklearn_crfsuite
 
 from benchmarks.plain_script import features as plain_features
 from frustrating import FrustratingError, Tagger
-from frustrating.crf import objective
+from frustrating.crf import shares
 from frustrating.sample import SAMPLES
 from tests.oracles import spans_of, spell
 
@@ -38,7 +38,10 @@ def test_each_mode_reaches_the_plain_scripts_optimum(train, mode, engine):
     groups = [[row for row in rows if row[2] == d] for d in set(train.domains)]
     expected = sum(
         crfsuite_loss(
-            [plain_features(tokens, domain if mode == "daume" else None) for tokens, _, domain in group],
+            [
+                plain_features(tokens, domain if mode == "daume" else None)
+                for tokens, _, domain in group
+            ],
             [tags for _, tags, _ in group],
         )
         for group in (groups if mode == "noadapt" else [rows])
@@ -76,7 +79,9 @@ def test_noadapt_sees_nothing_of_other_domains(train):
     together = fit(train, "noadapt")
     assert weights_of(alone) == weights_of(together)
     text = "Move Monday's 9:30 stand-up to the office"
-    assert alone.tag(text, "calendar", confidence=True) == together.tag(text, "calendar", confidence=True)
+    assert alone.tag(text, "calendar", confidence=True) == together.tag(
+        text, "calendar", confidence=True
+    )
 
 
 def test_daume_shares_what_only_another_domain_saw():
@@ -87,7 +92,10 @@ def test_daume_shares_what_only_another_domain_saw():
 
 
 def test_with_one_domain_all_modes_are_one_model(train):
-    taggers = [Tagger(mode).fit(train.tokens[:99], train.tags[:99]) for mode in ("noadapt", "union", "daume")]
+    taggers = [
+        Tagger(mode).fit(train.tokens[:99], train.tags[:99])
+        for mode in ("noadapt", "union", "daume")
+    ]
     assert weights_of(taggers[0]) == weights_of(taggers[1]) == weights_of(taggers[2])
 
 
@@ -95,12 +103,14 @@ def test_order_and_scheme_do_not_change_the_weights(train, daume):
     shuffled = train.take(np.random.default_rng(0).permutation(len(train)))
     for scheme in ("iob1", "iobes"):
         tags = [spell(spans_of(each), len(each), scheme) for each in shuffled.tags]
-        assert weights_of(Tagger().fit(list(shuffled.tokens), tags, shuffled.domains)) == weights_of(daume)
+        assert weights_of(
+            Tagger().fit(list(shuffled.tokens), tags, shuffled.domains)
+        ) == weights_of(daume)
 
 
 @pytest.mark.parametrize("mode", ["noadapt", "union", "daume"])
 def test_threads_do_not_change_the_file(train, mode, tmp_path, monkeypatch):
-    monkeypatch.setattr(objective, "_SHARD_TOKENS", (300, 300))
+    monkeypatch.setattr(shares, "_TOKENS", (300, 300))
     for jobs in (1, 13):
         fit(train, mode, n_jobs=jobs).save(tmp_path / str(jobs))
     assert (tmp_path / "1").read_bytes() == (tmp_path / "13").read_bytes()
@@ -116,7 +126,11 @@ CRF().fit([[{{"letters": set(w)}} for w in s] for s in c.tokens], c.tags, domain
 """
     for seed in "12":
         paths = [tmp_path / (kind + seed) for kind in ("tagger", "crf")]
-        subprocess.run([sys.executable, "-c", script, *paths], check=True, env=os.environ | {"PYTHONHASHSEED": seed})
+        subprocess.run(
+            [sys.executable, "-c", script, *paths],
+            check=True,
+            env=os.environ | {"PYTHONHASHSEED": seed},
+        )
     for kind in ("tagger", "crf"):
         assert (tmp_path / f"{kind}1").read_bytes() == (tmp_path / f"{kind}2").read_bytes()
 
@@ -124,10 +138,21 @@ CRF().fit([[{{"letters": set(w)}} for w in s] for s in c.tokens], c.tags, domain
 def test_a_weight_is_a_number_of_copies(train):
     copies = np.arange(len(train)) % 3
     weighted = Tagger().fit(train.tokens, train.tags, train.domains, sample_weight=copies)
-    assert weights_of(weighted) == weights_of(fit(train.take(np.repeat(np.arange(len(train)), copies))))
+    assert weights_of(weighted) == weights_of(
+        fit(train.take(np.repeat(np.arange(len(train)), copies)))
+    )
 
 
-@pytest.mark.parametrize(("weights", "message"), [([1], "2 sentences but 1"), ([1, -1], r"\[1\] is -1"), ([1, np.nan], "nan"), ([0, 0], "no sentences"), ("ab", "numbers")])
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        ([1], "2 sentences but 1"),
+        ([1, -1], r"\[1\] is -1"),
+        ([1, np.nan], "nan"),
+        ([0, 0], "no sentences"),
+        ("ab", "numbers"),
+    ],
+)
 def test_bad_weights(weights, message):
     with pytest.raises(FrustratingError, match=message):
         Tagger().fit([["a"], ["b"]], [["O"], ["B-x"]], sample_weight=weights)
@@ -139,7 +164,9 @@ def test_a_warm_start_takes_new_words_labels_and_domains(train, mode):
     tagger = fit(first, mode, warm_start=True, **CONVERGED)
     tagger.set_params(max_iterations=3).fit(train.tokens, train.tags, train.domains)
     optimum = fit(train, mode, **CONVERGED).loss_
-    assert tagger.loss_ - optimum < 0.3 * (fit(train, mode, features="plain", max_iterations=3).loss_ - optimum)
+    assert tagger.loss_ - optimum < 0.3 * (
+        fit(train, mode, features="plain", max_iterations=3).loss_ - optimum
+    )
     tagger.set_params(**CONVERGED).fit(train.tokens, train.tags, train.domains)
     assert tagger.loss_ == pytest.approx(optimum, rel=1e-5)
     assert "B-screen" in tagger.classes_
@@ -151,12 +178,18 @@ def test_unknown_tags_are_not_taken_for_outside(train, test, scheme):
     tags = [spell(spans_of(each), len(each), scheme) for each in train.tags]
     hidden = [[None if rng.random() < 0.3 else tag for tag in each] for each in tags]
     outside = [[tag or "O" for tag in each] for each in hidden]
-    partial, wrong = (Tagger(scheme=scheme).fit(train.tokens, y, train.domains) for y in (hidden, outside))
-    assert partial.score(test.tokens, test.tags, test.domains) > 0.15 + wrong.score(test.tokens, test.tags, test.domains)
+    partial, wrong = (
+        Tagger(scheme=scheme).fit(train.tokens, y, train.domains) for y in (hidden, outside)
+    )
+    assert partial.score(test.tokens, test.tags, test.domains) > 0.15 + wrong.score(
+        test.tokens, test.tags, test.domains
+    )
 
 
 def test_a_sentence_of_unknown_tags_teaches_nothing(train):
-    more = Tagger("union", **CONVERGED).fit(train.tokens + [["call", "home"]], train.tags + [[None, None]])
+    more = Tagger("union", **CONVERGED).fit(
+        train.tokens + [["call", "home"]], train.tags + [[None, None]]
+    )
     assert more.loss_ == pytest.approx(fit(train, "union", **CONVERGED).loss_, rel=1e-5)
 
 
@@ -169,7 +202,10 @@ def test_a_sentence_of_100000_tokens():
 
 
 def test_tags_that_are_not_spans():
-    tokens, tags = [["the", "dog", "runs"], ["dogs", "dogs", "run"]] * 5, [["DET", "NOUN", "VERB"], ["NOUN", "NOUN", "VERB"]] * 5
+    tokens, tags = (
+        [["the", "dog", "runs"], ["dogs", "dogs", "run"]] * 5,
+        [["DET", "NOUN", "VERB"], ["NOUN", "NOUN", "VERB"]] * 5,
+    )
     tagger = Tagger().fit(tokens, tags)
     assert tagger.predict(tokens) == tags
     assert tagger.score([["the", "dog"]], [["DET", "VERB"]]) == 0.5

@@ -1,0 +1,130 @@
+"""The optimiser's passes over its vectors, a slab at a time, so that threads can share them."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Floats
+from frustrating.kernels import kernel
+
+_LEAST_SIZE = 50_000
+_BLOCK = 1024  # weights at a time, few enough to stay in the nearest cache
+
+
+class Slab(NamedTuple):
+    """A stretch of every vector. What only shapes the next guess is float32."""
+
+    weights: Floats
+    trial: Floats  # the weights being tried
+    gradient: Floats  # of f, at `trial`
+    l1: Floats  # empty for none
+    l2: Floats
+    scale: Floats
+    old_gradient: Floats  # of f + the L2 penalty, at `weights`
+    slope: Floats  # the steepest slope there, L1 included, times the scale
+    direction: Floats
+    memory: Floats  # (2 × slots, size)
+
+
+def cut_into_slabs(
+    weights: Floats,
+    trial: Floats,
+    gradient: Floats,
+    l1: Floats,
+    l2: Floats,
+    scale: Floats,
+    slots: int,
+) -> list[Slab]:
+    count = min(32, 1 << max(0, (len(weights) // _LEAST_SIZE).bit_length() - 1))
+    return [
+        Slab(
+            *(vector[start:end] for vector in (weights, trial, gradient, l1, l2, scale)),
+            np.zeros(end - start),
+            *np.zeros((2, end - start), np.float32),
+            np.zeros((2 * slots, end - start), np.float32),
+        )
+        for start, end in pairwise(np.arange(count + 1) * len(weights) // count)
+    ]
+
+
+@kernel
+def move(slab: Slab, step: float) -> tuple[float, float]:
+    """Set the trial, stopping at 0 under L1. Gives its penalty, and the change the slope promises."""
+    cost = promised = 0.0
+    for i in range(len(slab.weights)):
+        weight = slab.weights[i] + step * slab.direction[i]
+        if len(slab.l1):
+            weight = 0.0 if weight * slab.weights[i] < 0 else weight
+            cost += slab.l1[i] * abs(weight)
+        slab.trial[i] = weight
+        cost += slab.l2[i] * weight * weight
+        promised += slab.slope[i] / slab.scale[i] * (weight - slab.weights[i])
+    return cost, promised
+
+
+@kernel
+def absorb(slab: Slab, slot: int) -> Floats:
+    """Accept the trial, and remember the step in `slot`.
+
+    Gives each memory row's dot products with the new y and with the slope, and then the squared
+    norms of the unscaled slope, the weights and the slope.
+    """
+    weights, trial, gradient, l1, l2, scale, old_gradient, slope, _, memory = slab
+    sums = np.zeros(2 * len(memory) + 3, np.float64)
+    slope_norm = weight_norm = scaled_norm = 0.0
+    for first in range(0, len(weights), _BLOCK):
+        # Unsigned indices need no check for wrapping around, which lets the loops vectorise.
+        start, size = np.uint64(first), np.uint64(len(weights[first : first + _BLOCK]))
+        for k in range(size):
+            i = start + k
+            memory[2 * slot, i] = (trial[i] - weights[i]) / scale[i]
+            weights[i] = trial[i]
+            weight_norm += trial[i] * trial[i]
+        for k in range(size):
+            i = start + k
+            smooth = gradient[i] + 2 * l2[i] * weights[i]
+            memory[2 * slot + 1, i] = (smooth - old_gradient[i]) * scale[i]
+            old_gradient[i] = smooth
+        for k in range(size):
+            i = start + k
+            steepest = old_gradient[i]
+            if len(l1):  # at 0, L1 takes whichever slope in [-l1, l1] cancels the most
+                at_zero = -l1[i] if steepest > l1[i] else l1[i] if steepest < -l1[i] else -steepest
+                steepest += l1[i] if weights[i] > 0 else -l1[i] if weights[i] < 0 else at_zero
+            slope[i] = steepest * scale[i]
+            slope_norm += steepest * steepest
+            scaled_norm += (steepest * scale[i]) * (steepest * scale[i])
+        for row in range(len(memory)):
+            with_y = with_slope = np.float32(0)
+            for k in range(size):
+                with_y += memory[row, start + k] * memory[2 * slot + 1, start + k]
+                with_slope += memory[row, start + k] * slope[start + k]
+            sums[2 * row] += with_y
+            sums[2 * row + 1] += with_slope
+    sums[-3], sums[-2], sums[-1] = slope_norm, weight_norm, scaled_norm
+    return sums
+
+
+@kernel
+def aim(slab: Slab, shares: Floats, slope_share: float) -> None:
+    """Set the direction to minus that sum of the memory's rows and the slope, unscaled."""
+    direction, slope, memory = slab.direction, slab.slope, slab.memory
+    for first in range(0, len(direction), _BLOCK):
+        start, size = np.uint64(first), np.uint64(len(direction[first : first + _BLOCK]))
+        for k in range(size):
+            direction[start + k] = np.float32(slope_share) * slope[start + k]
+        for row in range(0, len(memory), 2):
+            of_s, of_y = shares[row], shares[row + 1]
+            for k in range(size):
+                i = start + k
+                direction[i] += of_s * memory[row, i] + of_y * memory[row + 1, i]
+        for k in range(size):
+            i = start + k
+            # Under L1, a weight leaves 0 only downhill.
+            is_held = (
+                len(slab.l1) > 0
+                and slab.weights[i] == 0
+                and np.float64(direction[i]) * slope[i] <= 0
+            )
+            direction[i] = 0 if is_held else -direction[i] * slab.scale[i]
