@@ -1,24 +1,58 @@
 """frustrating compare"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from frustrating.adaptation import MODES
 from frustrating.cli import data_options as reading
 from frustrating.cli import training_options as training
 from frustrating.cli.terminal import print_table, progress_bar, write_json
+from frustrating.errors import SettingError
 
 
 def compare(
-    context: typer.Context,
     data: training.Data = None,
     json: training.Json = False,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE.md", help="Also save the table."),
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Also save as .md, .tex, .csv or .json, or a full report as .html. Repeatable.",
+        ),
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="For splitting unsplit data.")] = 0,
+    modes: Annotated[
+        str,
+        typer.Option(
+            metavar="A,B,...",
+            help="What to train. The controls are union-mask and daume-shuffled; all is all five.",
+        ),
+    ] = ",".join(MODES),
+    predictions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="Another system's tagged test part. Repeatable."),
+    ] = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The column to test against. By default, noadapt."),
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="DOMAIN", help="Add learning curves for this domain.")
+    ] = None,
+    sizes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N,N,...", help="The target's training sizes. By default, 10,30,100,300,..."
+        ),
+    ] = None,
+    runs: Annotated[
+        int | None, typer.Option(metavar="N", help="Random samples of each size. By default, 3.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="For every random choice.")] = 0,
     features: training.Features = None,
     gazetteers: training.Gazetteers = None,
     clusters: training.Clusters = None,
@@ -40,22 +74,65 @@ def compare(
     tokenizer: reading.TokenizerName = None,
 ) -> None:
     """Train NoAdapt, Union and Daume, and show their scores side by side."""
-    from frustrating.corpus.reading import ReadOptions, read_parts
-    from frustrating.errors import check_choice
-    from frustrating.evaluation.comparison import compare_parts
-    from frustrating.files import write_atomically
+    from frustrating.evaluation.comparison import compare
+    from frustrating.evaluation.comparison_tables import summary_tables
 
-    recipe = training.recipe_from("daume", context)
     data = training.data_or_sample(data)
-    if output:
-        check_choice("kind of table file", output.suffix.lower(), [".md"])
-        training.check_against_inputs(output, data, recipe)
-    parts = read_parts(data, ReadOptions(format, encoding, domain_field, scheme, tokenizer))
     with progress_bar() as report:
-        comparison = compare_parts(parts, recipe, seed, jobs, report)
-    if output:
-        write_atomically(output, [comparison.table().to_markdown().encode()])
+        comparison = compare(
+            data,
+            modes=modes,
+            predictions=_named_files(predictions or []),
+            baseline=baseline,
+            target=target,
+            sizes=None if sizes is None else _numbers(sizes),
+            runs=runs,
+            seed=seed,
+            output=output,
+            features=features,
+            gazetteers=gazetteers,
+            clusters=clusters,
+            vectors=vectors,
+            language=language,
+            labels=labels,
+            engine=engine,
+            paper=paper,
+            c1=c1,
+            c2=c2,
+            c2_domain=c2_domain,
+            max_iterations=max_iterations,
+            tune=tune,
+            format=format,
+            encoding=encoding,
+            domain_field=domain_field,
+            scheme=scheme,
+            tokenizer=tokenizer,
+            n_jobs=jobs,
+            progress=report,
+        )
     if json:
         write_json(comparison.to_dict())
     else:
-        print_table(comparison.table())
+        for number, table in enumerate(summary_tables(comparison)):
+            print_table(table, spaced=number > 0)
+
+
+def _named_files(pairs: list[str]) -> dict[str, Path]:
+    files = {}
+    for pair in pairs:
+        name, _, file = pair.partition("=")
+        if not name or not file:
+            raise SettingError(
+                f"--predictions takes NAME=FILE, as in bert=out.jsonl, not {pair!r}."
+            )
+        if name in files:
+            raise SettingError(f"--predictions names {name!r} twice.")
+        files[name] = Path(os.path.expanduser(file))  # a shell leaves ~ alone after =
+    return files
+
+
+def _numbers(text: str) -> list[int]:
+    try:
+        return list(map(int, text.split(",")))
+    except ValueError:
+        raise SettingError(f"--sizes takes whole numbers, as in 10,50,200, not {text!r}.") from None

@@ -34,7 +34,7 @@ def evaluate(
     from frustrating.corpus.parts import PARTS, UNSPLIT
     from frustrating.corpus.reading import ReadOptions, read_parts
     from frustrating.evaluation.evaluate import evaluate
-    from frustrating.evaluation.table import score_tables
+    from frustrating.evaluation.score_tables import score_tables
     from frustrating.model.model import Model
 
     check_choice("part", part, PARTS)

@@ -52,29 +52,13 @@ def write_json(value: object) -> None:
 
 
 def print_table(table: "Table", spaced: bool = False) -> None:
-    from rich import box
-    from rich.table import Table as Grid
-    from rich.text import Text
+    from frustrating.evaluation.grid import draw
 
-    grid = Grid(box=box.HORIZONTALS, show_edge=False, pad_edge=False)
-    for number, title in enumerate(table.header):
-        is_text = number in table.text_columns
-        grid.add_column(
-            title, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
-        )
-    for rows in (table.rows, table.totals):
-        for row in rows:
-            cells = [
-                Text(printable(c), "bold" if n in row.best else "") for n, c in enumerate(row.cells)
-            ]
-            grid.add_row(Text(printable(row.name)), *cells, end_section=row.ends_group)
-        grid.add_section()
     console = out()
-    console.line(spaced)
-    console.print(grid)
-    console.line(bool(table.notes))
-    for note in table.notes:
-        console.print(printable(note))
+    with console.capture() as drawn:
+        console.line(spaced)
+        draw(table, console)
+    write_line(drawn.get().removesuffix("\n"))
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""Scores, and the tables that show them."""
+"""Scores, significance, and the tables and the report that show them."""

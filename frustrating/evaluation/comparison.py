@@ -1,146 +1,216 @@
 """NoAdapt, Union and Daume side by side, as in Table 2 of Kim, Stratos and Sarikaya (2016)."""
 
+import json
 import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
 
 from frustrating.adaptation import MODES
-from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.parts import UNSPLIT
-from frustrating.corpus.reading import ReadOptions, read_parts
-from frustrating.corpus.split import split_corpus
-from frustrating.errors import DataError, suggest
-from frustrating.evaluation.evaluate import evaluate
-from frustrating.evaluation.scores import Scores
-from frustrating.evaluation.table import Row, Table, percent, unscored_note
-from frustrating.files import PathLike
-from frustrating.model.recipe import Recipe
+from frustrating.corpus.column import code
+from frustrating.corpus.corpus import Corpus, Sentences
+from frustrating.corpus.reading import ReadOptions, data_files
+from frustrating.errors import SettingError, check_choice
+from frustrating.evaluation.comparison_tables import summary_tables
+from frustrating.evaluation.curves import CurvePlan
+from frustrating.evaluation.experiment import Experiment
+from frustrating.evaluation.latex import to_latex
+from frustrating.evaluation.markdown import to_markdown
+from frustrating.evaluation.modes import Runner, Trial, check_domains, choose_modes, title_of
+from frustrating.evaluation.predictions import check_names, score_predictions
+from frustrating.evaluation.results import Results
+from frustrating.evaluation.scores import f1_of_counts
+from frustrating.evaluation.signature import settings_of
+from frustrating.evaluation.significance import paired_gains
+from frustrating.evaluation.spreadsheet import to_csv
+from frustrating.files import PathLike, check_output, write_atomically
+from frustrating.model.recipe import GazetteerOption, Recipe
 from frustrating.model.trainer import Report
-from frustrating.model.training import train_model
 from frustrating.sample import SAMPLE_DATA
-from frustrating.text import counted
+from frustrating.threads import count_threads
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, repr=False)
-class Comparison:
-    modes: dict[str, Scores]
-    settings: dict[str, Any]
-    notes: list[str]
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Results):
+    """The results, and the ways to write them out."""
 
-    def __getitem__(self, mode: str) -> Scores:
-        return self.modes[mode]
+    inputs: list[Path]  # which saving must not harm
 
-    def to_dict(self) -> dict[str, Any]:
-        modes = {mode: scores.to_dict() for mode, scores in self.modes.items()}
-        return {"modes": modes, "settings": self.settings, "notes": self.notes}
+    def save(self, path: PathLike) -> None:
+        """The name's ending chooses the format: .md, .tex, .csv, .json or .html."""
+        write = _checked_writer(path, self.inputs)
+        write_atomically(path, [write(self).encode()])
 
-    def table(self) -> Table:
-        def row(name: str, support: str, scores: list[float | None]) -> Row:
-            cells = list(map(percent, scores))
-            best = percent(max((score for score in scores if score is not None), default=None))
-            marked = tuple(
-                n for n, cell in enumerate(cells) if cell == best and len(set(cells)) > 1
-            )
-            return Row(name, [*cells, support], marked)
+    def to_markdown(self) -> str:
+        return "\n".join(map(to_markdown, summary_tables(self)))
 
-        columns = list(self.modes.values())
-        first = columns[0]
-        return Table(
-            ["Domain", *(MODES[mode] for mode in self.modes), "Support"],
-            [
-                row(name, f"{counts.support:,}", [scores.domains[name].f1 for scores in columns])
-                for name, counts in first.domains.items()
-            ],
-            [
-                row("Average", "", [scores.average for scores in columns]),
-                row("Micro", f"{first.total.support:,}", [scores.micro for scores in columns]),
-            ],
-            [*self.notes, *unscored_note(first)],
-        )
+    def to_latex(self) -> str:
+        return to_latex(summary_tables(self))
+
+    def to_csv(self) -> str:
+        return to_csv(self)
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    def to_html(self) -> str:
+        from frustrating.evaluation.report import to_html  # matplotlib is slow to import
+
+        return to_html(self)
 
     def __repr__(self) -> str:
-        return self.table().to_markdown()
+        return self.to_markdown()
 
-    _repr_markdown_ = __repr__
+    def _repr_html_(self) -> str:
+        from frustrating.evaluation.pages import render
+
+        return render("notebook", tables=summary_tables(self))
+
+
+_WRITERS = {
+    ".md": Comparison.to_markdown,
+    ".tex": Comparison.to_latex,
+    ".csv": Comparison.to_csv,
+    ".json": Comparison.to_json,
+    ".html": Comparison.to_html,
+}
 
 
 def compare(
     data: PathLike | Corpus | None = None,
     test: PathLike | Corpus | None = None,
     *,
+    modes: str | Iterable[str] = tuple(MODES),
+    predictions: Mapping[str, PathLike | Sentences] | None = None,
+    baseline: str | None = None,
+    target: str | None = None,
+    sizes: Iterable[int] | None = None,
+    runs: int | None = None,
     seed: int = 0,
+    output: PathLike | Iterable[PathLike] | None = None,
+    features: PathLike | None = None,
+    gazetteers: GazetteerOption = None,
+    clusters: PathLike | Mapping[str, str] | None = None,
+    vectors: PathLike | None = None,
+    language: str | None = None,
+    labels: str | None = None,
+    engine: str = "native",
+    paper: bool = False,
+    c1: float | None = None,
+    c2: float | None = None,
+    c2_domain: float | None = None,
+    max_iterations: int | None = None,
+    tune: bool = False,
+    format: str | None = None,
+    encoding: str | None = None,
+    domain_field: str | None = None,
+    scheme: str | None = None,
+    tokenizer: str | None = None,
     n_jobs: int | None = None,
-    **options: Any,
+    progress: Report | None = None,
 ) -> Comparison:
     """Train each mode on the train part of `data`, and score it on the test part, or on `test`.
 
     Data without parts is split with `seed`. With no data, the bundled sample is used. The other
-    options are those of `Tagger`.
+    arguments are the options of `frustrating compare`, which docs/comparing.md describes. All of
+    them are checked before training starts.
     """
-    recipe = Recipe.of("daume", **options)
+    recipe = Recipe.of(
+        "daume",
+        features=features,
+        gazetteers=_listed(gazetteers) if isinstance(gazetteers, str | os.PathLike) else gazetteers,
+        clusters=clusters,
+        vectors=vectors,
+        language=language,
+        tokenizer=tokenizer,
+        labels=labels,
+        engine=engine,
+        paper=paper,
+        c1=c1,
+        c2=c2,
+        c2_domain=c2_domain,
+        max_iterations=max_iterations,
+        tune=tune,
+        encoding=encoding,
+    )
+    options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
+    runner = Runner(recipe, count_threads(n_jobs), progress)
+    modes, predictions = choose_modes(modes, recipe), predictions or {}
+    check_names(predictions)
+    baseline = _choose_baseline(baseline, [*modes, *predictions])
+    if not isinstance(seed, int) or seed < 0:
+        raise SettingError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    if target is None and (sizes is not None or runs is not None):
+        raise SettingError("--sizes and --runs shape the learning curves, so they need --target.")
     if data is None:
-        log.warning("No data was given, so this is the bundled sample.")
-    parts = (
-        {UNSPLIT: data}
-        if isinstance(data, Corpus)
-        else read_parts(SAMPLE_DATA if data is None else data)
-    )
-    if test is not None:
-        [held_out] = (
-            [test]
-            if isinstance(test, Corpus)
-            else read_parts(test, ReadOptions(), ["test"]).values()
-        )
-        parts = {"train" if name == UNSPLIT else name: part for name, part in parts.items()}
-        parts["test"] = held_out
-    return compare_parts(parts, recipe, seed, n_jobs)
+        log.warning("No data was given, so this uses the bundled sample, which is model-labelled.")
+        data = SAMPLE_DATA
+    inputs, outputs = _files_of([data, test, *predictions.values()], recipe), _listed(output)
+    for path in outputs:
+        _checked_writer(path, inputs)
 
-
-def compare_parts(
-    parts: dict[str, Corpus],
-    recipe: Recipe,
-    seed: int = 0,
-    jobs: int | None = None,
-    report: Report | None = None,
-) -> Comparison:
-    """`recipe` is Daume's. The other modes get the same, less Daume's own options."""
-    train, test, origin = _train_and_test(parts, seed)
-    domains = set(train.domains)
-    for domain in sorted(set(test.domains) - domains) if len(domains) > 1 else []:
-        raise DataError(
-            f"The domain {domain!r} is tested but has no training sentences, so NoAdapt and Daume "
-            f"can't tag it. {suggest(domain, sorted(domains))}"
-        )
-    modes: dict[str, Scores] = {}
-    for mode in MODES:
-        if len(domains) == 1 and modes:
-            modes[mode] = modes["noadapt"]
-            continue
-        model = train_model(train, recipe.for_mode(mode), jobs=jobs, report=report)
-        modes[mode] = evaluate(model, test, jobs)
-    metric = "Exact-span F1" if modes["daume"].has_spans else "Accuracy"
-    notes = [f"{metric} in per cent, after training on {counted(len(train), 'sentence')}. {origin}"]
-    if len(domains) == 1:
-        notes.append("With one domain there is nothing to adapt, so all three modes are one model.")
-    summary = {
-        key: value for key, value in recipe.summary().items() if key not in ("mode", "templates")
+    experiment = Experiment.read(data, test, options, seed)
+    check_domains(modes, experiment)
+    plan = None if target is None else CurvePlan.of(experiment, target, sizes, runs)
+    others = {
+        name: score_predictions(name, given, experiment, encoding)
+        for name, given in predictions.items()
     }
-    return Comparison(modes, summary | {"seed": seed}, notes)
+    settings = settings_of(recipe, experiment, seed)
 
-
-def _train_and_test(parts: dict[str, Corpus], seed: int) -> tuple[Corpus, Corpus, str]:
-    """And a sentence that says where the second came from."""
-    train = parts.get("train", parts.get(UNSPLIT))
-    if train is None:
-        raise DataError(f"The data has no train part, only {' and '.join(parts)}.")
-    for name in ("test", "dev"):
-        if name in parts:
-            return train, parts[name], f"Scored on the {len(parts[name]):,} of the {name} part."
-    train, test = split_corpus(train, seed)
-    origin = (
-        f"The data has no test part, so it was split: {len(test):,} were held out at random "
-        f"(seed {seed}), with repeated sentences kept on one side."
+    trials = _train(runner, modes, experiment, seed)
+    ours = {mode: trial.scores for mode, trial in trials.items()}
+    systems, (_, domain_ids) = ours | others, code(experiment.test.domains)
+    base = systems[baseline].by_sentence
+    comparison = Comparison(
+        experiment,
+        systems,
+        baseline,
+        gains={
+            name: paired_gains(scores.by_sentence, base, f1_of_counts, domain_ids, seed)
+            for name, scores in systems.items()
+            if name != baseline
+        },
+        curves=plan.run(runner, ours, seed) if plan else None,
+        tuned={mode: trial.tuned for mode, trial in trials.items() if trial.tuned},
+        settings=settings,
+        inputs=inputs,
     )
-    return train, test, origin
+    for path in outputs:
+        comparison.save(path)
+    return comparison
+
+
+def _train(runner: Runner, modes: list[str], experiment: Experiment, seed: int) -> dict[str, Trial]:
+    if len(experiment.domains) == 1:
+        return dict.fromkeys(modes, runner.run("union", experiment, seed))
+    return {mode: runner.run(mode, experiment, seed) for mode in modes}
+
+
+def _choose_baseline(name: str | None, systems: list[str]) -> str:
+    if name is None:
+        return "noadapt" if "noadapt" in systems else systems[0]
+    known = {title_of(system): system for system in systems} | {s: s for s in systems}
+    check_choice("baseline", name, known)
+    return known[name]
+
+
+def _listed(paths: PathLike | Iterable[PathLike] | None) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+
+
+def _files_of(sources: list[object], recipe: Recipe) -> list[Path]:
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    files = [*recipe.files(), *(file for path in paths for file in data_files(path))]
+    return [Path(file).absolute() for file in files]
+
+
+def _checked_writer(path: PathLike, inputs: list[Path]) -> Callable[[Comparison], str]:
+    check_output(path, inputs)
+    ending = Path(path).suffix.lower()
+    if ending not in _WRITERS:
+        raise SettingError(f"Can't tell what to write to {path}. End it in {', '.join(_WRITERS)}.")
+    return _WRITERS[ending]

@@ -1,13 +1,13 @@
 """Exact-span precision, recall and F1, or accuracy where tags aren't spans. All in per cent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Ints
+from frustrating.arrays import Floats, Ints, row_of_each
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
 from frustrating.corpus.schemes import Scheme, Spans, detect_scheme, find_spans
@@ -44,11 +44,20 @@ class Counts(NamedTuple):
         }
 
 
+def f1_of_counts(counts: Floats) -> Floats:
+    """`Counts.f1` for arrays (..., 3), with NaN for no score."""
+    correct, predicted, support = np.moveaxis(counts, -1, 0)
+    return np.where(support > 0, 200 * correct / np.maximum(predicted + support, 1), np.nan)
+
+
 @dataclass(frozen=True)
 class Scores:
     domains: dict[str, Counts]
     slots: dict[str, Counts]
     has_spans: bool  # if not, each token counts as a span, and F1 is accuracy
+    by_sentence: Ints = field(repr=False, compare=False)  # (sentences, 3), as in `Counts`
+    gold_spans: Ints = field(repr=False, compare=False)  # (3, spans): start, end, index in `slots`
+    predicted_spans: Ints = field(repr=False, compare=False)
 
     @property
     def metric(self) -> str:
@@ -110,11 +119,18 @@ def score_tags(
     correct = true[:, in_true[(true[:, in_true] == found[:, in_found]).all(axis=0)]]
 
     names, domain_ids = code(domain_names(domains, len(truth)))
-    token_domains = np.repeat(domain_ids, truth.lengths)
-    kinds = (correct, found, true)
-    by_domain = _tally(names, [token_domains[spans[0]] for spans in kinds])
-    by_slot = _tally(slots, [spans[2] for spans in kinds])
-    return Scores(by_domain, by_slot, scheme.has_spans)
+    kinds, sentence_of_token = (correct, found, true), row_of_each(truth.starts)
+    sentences = [sentence_of_token[spans[0]] for spans in kinds]
+    by_domain = _tally([domain_ids[numbers] for numbers in sentences], len(names))
+    by_slot = _tally([spans[2] for spans in kinds], len(slots))
+    return Scores(
+        dict(zip(names, map(Counts._make, by_domain.tolist()), strict=True)),
+        dict(zip(slots, map(Counts._make, by_slot.tolist()), strict=True)),
+        scheme.has_spans,
+        _tally(sentences, len(truth)),
+        true,
+        found,
+    )
 
 
 def span_f1(y_true: Sentences, y_pred: Sentences, *, scheme: str | None = None) -> float:
@@ -149,6 +165,5 @@ def _judgeable(spans: Spans, slots: list[str], truth: Column, scheme: Scheme) ->
     return table[:, unknown_before[starts] == unknown_before[ends]]
 
 
-def _tally(names: list[str], keys: list[Ints]) -> dict[str, Counts]:
-    columns = [np.bincount(key, minlength=len(names)).tolist() for key in keys]
-    return dict(zip(names, map(Counts, *columns), strict=True))
+def _tally(keys: list[Ints], n_keys: int) -> Ints:
+    return np.stack([np.bincount(key, minlength=n_keys) for key in keys], axis=1)

@@ -1,0 +1,98 @@
+"""The report's charts, as SVG. Each is narrow enough to be read on a phone."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from matplotlib import style
+from matplotlib.figure import Figure
+
+from frustrating.evaluation.curves import SOURCE_ONLY, Curves
+from frustrating.evaluation.modes import title_of
+from frustrating.evaluation.results import Results
+from frustrating.text import printable
+
+_BETTER, _WORSE, _UNSURE = "#0b6bb5", "#c8500a", "#7d8590"
+_LINES = {"#7d8590": "s", "#c8500a": "^", "#0b6bb5": "o", "#008a62": "D", "#b0569a": "v"}
+_LONGEST_NAME = 22
+_STYLE = {
+    "axes.edgecolor": "#d0d7de",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "figure.constrained_layout.use": True,
+    "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],
+    "font.size": 9,
+    "grid.color": "#eaeef2",
+    "svg.fonttype": "none",  # the browser draws the text, so names may be in any script
+    "svg.hashsalt": "frustrating",
+    "text.parse_math": False,
+}
+
+
+@contextmanager
+def _figure(width: float, height: float) -> Iterator[Figure]:
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield Figure((width, height))
+
+
+def _svg(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    return file.getvalue()
+
+
+def gain_chart(results: Results, system: str) -> bytes:
+    """Each domain's gain with its interval. All systems' charts have the same scale."""
+    domains = [line for line in results.domain_lines() if line.support]
+    lines = domains + results.total_lines()
+    heights = [*range(len(domains)), len(domains) + 0.5, len(domains) + 1.5]
+    extremes = [x for line in lines for gain in line.gains.values() if gain for x in gain[:3]]
+    with _figure(4.2, 0.6 + 0.21 * len(lines)) as figure:
+        axes = figure.subplots()
+        axes.axvline(0, color="#1f2328", linewidth=0.8)
+        for height, line in zip(heights, lines, strict=True):
+            if gain := line.gains[system]:
+                colour = (_BETTER if gain.gain > 0 else _WORSE) if gain.is_significant else _UNSURE
+                fill = colour if gain.is_significant else "white"
+                axes.plot([gain.low, gain.high], [height, height], color=colour, linewidth=1.6)
+                axes.plot(gain.gain, height, "o", color=colour, markerfacecolor=fill, markersize=5)
+        axes.set_yticks(heights, [_short(line.name) for line in lines])
+        for label in axes.get_yticklabels()[len(domains) :]:
+            label.set_fontweight("bold")
+        low, high = min(*extremes, -1), max(*extremes, 1)
+        margin = (high - low) / 25
+        axes.set(xlim=(low - margin, high + margin), ylim=(heights[-1] + 0.7, -0.7))
+        axes.set_xlabel(f"Gain in {results.metric}")
+        axes.tick_params(length=0)
+        axes.grid()
+        return _svg(figure)
+
+
+def curve_chart(curves: Curves, metric: str) -> bytes:
+    with _figure(4.8, 3.6) as figure:
+        axes = figure.subplots()
+        for (mode, points), colour in zip(curves.modes.items(), _LINES, strict=False):
+            sizes = [point.size for point in points]
+            means = np.array([point.mean for point in points])
+            spreads = np.array([point.spread or 0 for point in points])
+            marker, label = _LINES[colour], title_of(mode)
+            axes.plot(sizes, means, color=colour, marker=marker, markersize=4, label=label)
+            axes.fill_between(
+                sizes, means - spreads, means + spreads, color=colour, alpha=0.15, lw=0
+            )
+        axes.axhline(curves.source_only, color="#1f2328", ls="--", lw=1, label=SOURCE_ONLY)
+        axes.set_xscale("log")
+        axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+        axes.minorticks_off()
+        axes.set(xlabel=f"Training sentences of {_short(curves.target)}", ylabel=metric)
+        axes.grid()
+        figure.legend(loc="outside upper center", ncols=3, frameon=False)
+        return _svg(figure)
+
+
+def _short(name: str) -> str:
+    name = printable(name).translate({0xFFFE: "\ufffd", 0xFFFF: "\ufffd"})  # XML forbids these
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

@@ -1,0 +1,117 @@
+"""Learning curves: Daumé's own setting, with much source data and little of the target's."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Ints
+from frustrating.corpus.corpus import Corpus
+from frustrating.errors import SettingError, check_choice
+from frustrating.evaluation.experiment import Experiment
+from frustrating.evaluation.modes import Runner
+from frustrating.evaluation.scores import Scores, score_tags
+from frustrating.text import counted
+
+SOURCE_ONLY = "Source only"
+DEFAULT_SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
+DEFAULT_RUNS, MAX_RUNS = 3, 100
+
+
+class Point(NamedTuple):
+    size: int  # the target's training sentences
+    scores: list[float]  # one a run
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.scores)
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation between runs."""
+        return stdev(self.scores) if len(self.scores) > 1 else None
+
+
+@dataclass(frozen=True)
+class Curves:
+    target: str
+    runs: int
+    source_only: float  # Union, trained on the other domains alone
+    modes: dict[str, list[Point]]
+
+    def to_dict(self) -> dict[str, Any]:
+        modes = {
+            mode: [point._asdict() | {"mean": point.mean, "sd": point.spread} for point in points]
+            for mode, points in self.modes.items()
+        }
+        return vars(self) | {"modes": modes}
+
+
+@dataclass(frozen=True)
+class CurvePlan:
+    """What to train. Making one checks it."""
+
+    experiment: Experiment  # tested on the target alone
+    target: str
+    pool: Ints  # the target's training sentences
+    sizes: list[int]  # each less than the whole pool
+    runs: int
+
+    @staticmethod
+    def of(
+        experiment: Experiment, target: str, sizes: Iterable[int] | None, runs: int | None
+    ) -> "CurvePlan":
+        check_choice("target domain", target, experiment.domains)
+        if len(experiment.domains) == 1:
+            raise SettingError("--target needs other domains to learn from, and there are none.")
+        test = _only(experiment.test, {target})
+        if not score_tags(test.tags, test.tags, scheme=test.scheme).total.support:
+            raise SettingError(f"The target {target!r} has nothing to score in the test part.")
+        runs = DEFAULT_RUNS if runs is None else runs
+        if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
+            raise SettingError(f"--runs must be from 1 to {MAX_RUNS}, not {runs!r}.")
+        train = experiment.train
+        in_target = np.array([domain == target for domain in train.domains])
+        pool = np.flatnonzero(in_target & (train.tokens.lengths > 0))
+        sizes = [n for n in DEFAULT_SIZES if n < len(pool)] if sizes is None else list(sizes)
+        for size in sizes:
+            if not isinstance(size, int | np.integer) or not 1 <= size <= len(pool):
+                raise SettingError(
+                    f"Each of --sizes must be from 1 to {len(pool):,}, not {size!r}: "
+                    f"{target!r} has {counted(len(pool), 'training sentence')}."
+                )
+        smaller = sorted(set(map(int, sizes)) - {len(pool)})
+        return CurvePlan(replace(experiment, test=test), target, pool, smaller, runs)
+
+    def run(self, runner: Runner, on_all_data: Mapping[str, Scores], seed: int) -> Curves:
+        """A curve for each mode of `on_all_data`, whose scores are the last points."""
+        train = self.experiment.train
+        source = np.flatnonzero([domain != self.target for domain in train.domains])
+
+        def score(mode: str, sentences: Ints, run: int, stage: str) -> float:
+            smaller, dev = train.take(sentences), self.experiment.dev
+            dev = dev and _only(dev, set(smaller.domains))
+            experiment = replace(self.experiment, train=smaller, dev=dev or None)
+            return runner.run(mode, experiment, seed + run, stage).scores.micro or 0.0
+
+        points = {mode: {size: Point(size, []) for size in self.sizes} for mode in on_all_data}
+        for run in range(self.runs):
+            # All modes get the same sentences, and a larger sample holds the smaller ones.
+            order = np.random.default_rng([seed, run]).permutation(self.pool)
+            for size, mode in product(self.sizes, points):
+                # NoAdapt's model of the target owes nothing to the other domains.
+                sentences = order[:size] if mode == "noadapt" else np.append(source, order[:size])
+                stage = f"Run {run + 1} of {self.runs}, size {size:,}: "
+                points[mode][size].scores.append(score(mode, sentences, run, stage))
+        whole = len(self.pool)
+        for mode, scores in on_all_data.items():
+            points[mode][whole] = Point(whole, [scores.domains[self.target].f1 or 0.0])
+        curves = {mode: list(by_size.values()) for mode, by_size in points.items()}
+        return Curves(self.target, self.runs, score("union", source, 0, f"{SOURCE_ONLY}: "), curves)
+
+
+def _only(corpus: Corpus, domains: set[str]) -> Corpus:
+    return corpus.take(np.flatnonzero([domain in domains for domain in corpus.domains]))

@@ -1,0 +1,63 @@
+"""Tables as booktabs LaTeX that compiles with any engine, whatever the names in them."""
+
+from frustrating.corpus.normalize import compose
+from frustrating.evaluation.table import DAGGER, Row, Table
+from frustrating.text import printable
+
+_PREAMBLE = r"""% Needs \usepackage{booktabs}.
+"""
+# pdfLaTeX stops at a character that its fonts lack, so there it gets the code point instead.
+_ANY_CHARACTER = r"""\providecommand{\anychar}[2]{\ifdefined\Umathcode#1\else[U+#2]\fi}
+"""
+_ESCAPES = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    DAGGER: r"\dag{}",
+    "±": r"$\pm$",
+}
+_IN_DEFAULT_FONTS = set(map(chr, [*range(0x7F), *range(0xC0, 0x17F)])) - set(
+    "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų"
+)
+
+
+def to_latex(tables: list[Table]) -> str:
+    body = "\n".join(map(_float, tables))
+    return _PREAMBLE + _ANY_CHARACTER * (r"\anychar" in body) + body
+
+
+def _float(table: Table) -> str:
+    columns = "".join("l" if n in table.text_columns else "r" for n in range(len(table.header)))
+    lines = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{_escape(table.title)}}}"]
+    lines += [r"\smallskip", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
+    lines.append(" & ".join(map(_escape, table.header)) + r" \\")
+    for rows in filter(None, (table.rows, table.totals)):
+        lines += [r"\midrule", *map(_row, rows)]
+    lines += [r"\bottomrule", r"\end{tabular}", r"\par\smallskip\footnotesize\raggedright"]
+    lines += [_escape(note) + r"\par" for note in table.notes]
+    return "\n".join([*lines, r"\end{table}", ""])
+
+
+def _row(row: Row) -> str:
+    cells = [
+        (rf"\textbf{{{cell}}}" if n in row.best else cell)
+        + r"\rlap{$^\dagger$}" * (n in row.significant)
+        for n, cell in enumerate(map(_escape, row.cells))
+    ]
+    # In braces, a name such as "[a]" or "*" can't pass for an option of the line break before it.
+    name = _escape(row.name)
+    return " & ".join([name if name[:1].isalnum() else f"{{{name}}}", *cells]) + r" \\"
+
+
+def _escape(text: str) -> str:
+    escaped = "".join(
+        _ESCAPES.get(c, c if c in _IN_DEFAULT_FONTS else rf"\anychar{{{c}}}{{{ord(c):04X}}}")
+        for c in printable(compose(text))
+    )
+    return escaped.replace("-", "-{}") if "--" in escaped else escaped  # or they would be a dash

@@ -1,0 +1,98 @@
+"""Other systems' output, checked to line up with the test part and scored like ours."""
+
+import logging
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from frustrating.corpus.assembly import PartBuilder, build_parts
+from frustrating.corpus.column import Column
+from frustrating.corpus.corpus import Corpus, Sentences
+from frustrating.corpus.normalize import compose, lower_case
+from frustrating.corpus.readers.record import Record
+from frustrating.corpus.reading import ReadOptions, read_records
+from frustrating.corpus.schemes import Scheme
+from frustrating.corpus.tokenizers import Tokenizer
+from frustrating.errors import DataError, SettingError, listing
+from frustrating.evaluation.experiment import Experiment
+from frustrating.evaluation.modes import TITLES
+from frustrating.evaluation.scores import Scores, score_tags
+from frustrating.files import PathLike
+from frustrating.text import counted
+
+log = logging.getLogger(__name__)
+
+
+def check_names(names: Iterable[str]) -> None:
+    taken = {name.lower() for pair in TITLES.items() for name in pair}
+    for name in names:
+        if not isinstance(name, str) or not name.strip():
+            raise SettingError(f"Predictions need a name for their column, not {name!r:.60}.")
+        if name.strip().lower() in taken:
+            raise SettingError(f"The name {name!r} is taken. Give these predictions another.")
+        taken.add(name.strip().lower())
+
+
+def score_predictions(
+    name: str, given: PathLike | Sentences, experiment: Experiment, encoding: str | None
+) -> Scores:
+    """`given` is a file of words with tags, or a list of tags for each test sentence."""
+    test = experiment.test
+    if experiment.scored_part is None:
+        raise SettingError(
+            "Predictions need data with a test part: no other system was run on a random split."
+        )
+    if isinstance(given, str | os.PathLike):
+        predicted = _read(given, test, encoding)
+    else:
+        try:
+            tags = Column.of(given, "tags")
+            predicted = Corpus.of(test.tokens, tags, scheme=_scheme_name(tags.types, test.scheme))
+        except DataError as error:
+            raise DataError(f"The predictions {name!r} don't fit the test part. {error}") from None
+    scores = score_tags(test.tags, predicted.tags, test.domains, test.scheme, predicted.scheme)
+    if scores.micro == 100:
+        log.warning("The predictions %r have no mistakes. Are they the gold tags?", name)
+    found = {slot: counts for slot, counts in scores.slots.items() if counts.predicted}
+    if found and not any(counts.support for counts in found.values()):
+        log.warning("None of the labels of %r (%s) is in the test part.", name, listing(found, 4))
+    return scores
+
+
+def _read(path: PathLike, test: Corpus, encoding: str | None) -> Corpus:
+    builder, expected = PartBuilder(Tokenizer("whitespace")), iter(test.tokens)
+    tags: set[str] = set()
+    for number, record in enumerate(read_records(path, ReadOptions(encoding=encoding)), 1):
+        if (words := next(expected, None)) is None:
+            raise record.error(f"The test part ends after {counted(len(test), 'sentence')}.")
+        if record.tokens is None or record.tags is None or None in record.tags:
+            raise record.error("A prediction needs 'tokens', and 'tags' with a tag for each.")
+        _check_words(record, number, words)
+        builder.add(replace(record, domain=None, columns={}))
+        tags.update(map(str, record.tags))
+    if len(builder) < len(test):
+        raise DataError(
+            f"{path} has {counted(len(builder), 'sentence')}, but the test part has {len(test):,}."
+        )
+    return build_parts({"test": builder}, _scheme_name(tags, test.scheme))["test"]
+
+
+def _check_words(record: Record, number: int, expected: list[str]) -> None:
+    """Case may differ, as many systems write their input back in lower case."""
+    given = record.tokens or []
+    if given == expected:
+        return
+    for token in range(max(len(given), len(expected))):
+        theirs, ours = (words[token : token + 1] for words in (given, expected))
+        if [lower_case(compose(w)) for w in theirs] != [lower_case(compose(w)) for w in ours]:
+            raise record.error(
+                f"This doesn't line up with test sentence {number}, {' '.join(expected)!r:.80}: "
+                f"token {token + 1} is {listing(theirs) or 'missing':.40} here "
+                f"and {listing(ours) or 'missing':.40} there."
+            )
+
+
+def _scheme_name(tags: Iterable[str], gold: Scheme) -> str:
+    """All schemes with prefixes are read alike, so theirs need not be the test part's."""
+    prefixed = any(tag.startswith(("B-", "I-", "S-", "U-")) for tag in tags)
+    return "bio" if gold.name == "bare" and prefixed else gold.name

@@ -1,0 +1,39 @@
+"""How a table was made, in one line that goes wherever the table goes."""
+
+from hashlib import sha256
+from typing import Any
+
+import frustrating
+from frustrating.evaluation.experiment import Experiment
+from frustrating.evaluation.significance import RESAMPLES
+from frustrating.features.templates import BUILT_IN
+from frustrating.model.recipe import Recipe
+
+
+def settings_of(recipe: Recipe, experiment: Experiment, seed: int) -> dict[str, Any]:
+    summary = recipe.summary()
+    del summary["mode"]
+    templates = summary.pop("templates")
+    if recipe.features.source not in BUILT_IN:
+        summary["features"] += f"@{sha256(ascii(templates).encode()).hexdigest()[:8]}"
+    if recipe.tune:
+        summary |= {"c2": "tuned", "c2_domain": None}
+    return {
+        "version": frustrating.__version__,
+        **summary,
+        "lexicons": "+".join(recipe.resources.lexicons.present()) or None,
+        "seed": seed,
+        "resamples": RESAMPLES,
+        "train": experiment.train.fingerprint(),
+        "test": experiment.test.fingerprint(),
+        "test_in_train": 100 * experiment.overlap(),
+    }
+
+
+def signature_of(settings: dict[str, Any]) -> str:
+    shown = settings | {"test_in_train": f"{settings['test_in_train']:.1f}%"}
+    words = [f"frustrating {shown.pop('version')}"]
+    for name, value in shown.items():
+        if value is not None and value is not False:
+            words.append(name if value is True else f"{name}={value}")
+    return " ".join(words)
