@@ -73,7 +73,7 @@ def plan_emissions(
     n_rows += int(is_dense.sum())
     in_row = is_dense[owners]
     places = np.where(in_row, row_of[owners] * width + labels, cell_starts[owners] + ranks)
-    cell_labels = np.empty(n_cells, np.int32)
+    cell_labels = np.empty(n_cells, np.uint16)
     cell_labels[places[~in_row]] = labels[~in_row]
     of_attributes = Sums(
         single_entries(row_of, is_dense), Rows(cell_starts, np.arange(n_cells, dtype=np.int32))
@@ -89,12 +89,12 @@ def plan_emissions(
     cells = take(of_bundles.cells, np.where(is_summed, -1, numbers))
     plan = Plan(
         n_rows + len(summed),
-        places.astype(np.int32),
+        places.astype(np.uint32),
         cell_labels,
-        Sums(*(take(part, summed).compact(np.int32) for part in of_bundles)),
+        Sums(*(take(part, summed).compact() for part in of_bundles)),
         Sums(
-            multiply(token_items, stack(of_attributes.dense, dense)).compact(np.int32),
-            multiply(token_items, stack(of_attributes.cells, cells)).compact(np.int32),
+            multiply(token_items, stack(of_attributes.dense, dense)).compact(),
+            multiply(token_items, stack(of_attributes.cells, cells)).compact(),
         ),
     )
     return plan, parameters
@@ -169,10 +169,8 @@ def add_up(sums: Sums, first: int, cell_labels: Ints, table: Table, scores: Floa
                 score += load(rows, (dense.indices[entry], column)) * value_at(dense, entry)
             store(scores, (row, column), score)
         for entry in range(cells.starts[at], cells.starts[at + 1]):
-            cell = np.uint32(cells.indices[entry])
-            scores[row, np.uint32(cell_labels[cell])] += flat[cell] * flat.dtype.type(
-                value_at(cells, entry)
-            )
+            cell = cells.indices[entry]
+            scores[row, cell_labels[cell]] += flat[cell] * flat.dtype.type(value_at(cells, entry))
 
 
 @subroutine
@@ -187,7 +185,7 @@ def spread(sums: Sums, first: int, cell_labels: Ints, table: Table, marginals: F
                 place = (dense.indices[entry], column)
                 store(rows, place, load(rows, place) + share * value_at(dense, entry))
         for entry in range(cells.starts[at], cells.starts[at + 1]):
-            cell = np.uint32(cells.indices[entry])
-            flat[cell] += marginals[row, np.uint32(cell_labels[cell])] * flat.dtype.type(
+            cell = cells.indices[entry]
+            flat[cell] += marginals[row, cell_labels[cell]] * flat.dtype.type(
                 value_at(cells, entry)
             )

@@ -16,17 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats
-from frustrating.crf.simd import (
-    LANES,
-    exp,
-    filled,
-    load,
-    load_column,
-    maximum,
-    store,
-    store_column,
-    total,
-)
+from frustrating.crf.simd import LANES, TILE, exp, filled, load, maximum, store, total, transpose
 from frustrating.kernels import subroutine
 from frustrating.sparse import Rows
 
@@ -40,22 +30,27 @@ class Transitions(NamedTuple):
     base: Floats  # (labels,): 1, or 0 for a column that the excess holds in full
     into: Rows  # the excess by column
     out_of: Rows  # the excess by row
+    pair_lanes: Floats  # (entries of `out_of`, LANES): zeros, for `backward` to sum in
 
     @staticmethod
     def allocate(n_labels: int, dtype: np.dtype[Any]) -> "Transitions":
         into, out_of = (
-            Rows(np.zeros(n_labels + 1, np.int64), np.empty(size, np.int32), np.empty(size, dtype))
+            Rows(
+                np.zeros(n_labels + 1, np.uint32), np.empty(size, np.uint32), np.empty(size, dtype)
+            )
             for size in [n_labels**2] * 2
         )
-        return Transitions(np.empty(n_labels, dtype), into, out_of)
+        return Transitions(
+            np.empty(n_labels, dtype), into, out_of, np.zeros((n_labels**2, LANES), dtype)
+        )
 
 
 class Lattice(NamedTuple):
     """Working tables for a stretch of positions in `LANES` sentences."""
 
     scores: Floats  # (positions, LANES, labels padded); `backward` leaves marginals here
-    potentials: Floats  # (positions + 1, labels, LANES)
-    alpha: Floats  # (positions + 1, labels, LANES); row t + 1 belongs to position t
+    potentials: Floats  # (positions + 1, labels padded, LANES)
+    alpha: Floats  # (positions + 1, labels padded, LANES); row t + 1 belongs to position t
     sums: Floats  # (positions, LANES): alpha summed over labels
     shifts: Floats  # (positions, LANES): the best score, taken off before exp
 
@@ -99,11 +94,10 @@ def forward(lattice: Lattice, transitions: Transitions, count: int, at_start: bo
     for i in range(0 if at_start else n_labels):
         previous_sum += load(alpha, (0, i))
     for t in range(count):
+        _turn(scores, potentials, t)
         shift = filled(alpha, -math.inf)
         for j in range(n_labels):
-            score = load_column(scores, (t, 0, j))
-            store(potentials, (t, j), score)
-            shift = maximum(shift, score)
+            shift = maximum(shift, load(potentials, (t, j)))
         rescale = 1.0 / previous_sum
         for j in range(n_labels):
             store(potentials, (t, j), exp(load(potentials, (t, j)) - shift) * rescale)
@@ -134,7 +128,7 @@ def backward(
     `pair_sums[i, j]` grows by the expected count of i → j, over exp(T[i, j]).
     """
     marginals, potentials, alpha, sums, _ = lattice
-    base, out_of = transitions.base, transitions.out_of
+    base, _, out_of, pair_lanes = transitions
     n_labels = len(base)
     for t in range(count - 1, -1, -1):
         common = load(endings, (t,)) / load(sums, (t,))
@@ -147,14 +141,29 @@ def backward(
                 j = out_of.indices[entry]
                 onward = load(potentials, (t + 1, j))
                 beta += onward * out_of.values[entry]
-                pair_sums[i, j] += total(here * onward)
-            store_column(marginals, (t, 0, i), here * beta)
+                store(pair_lanes, (entry,), load(pair_lanes, (entry,)) + here * onward)
+            store(alpha, (t + 1, i), here * beta)
             store(potentials, (t, i), load(potentials, (t, i)) * beta)
+        for i in range(n_labels, alpha.shape[1]):
+            store(alpha, (t + 1, i), filled(alpha, 0.0))
+        _turn(alpha[1:], marginals, t)
+    for i in range(n_labels):
+        for entry in range(out_of.starts[i], out_of.starts[i + 1]):
+            pair_sums[i, out_of.indices[entry]] += total(load(pair_lanes, (entry,)))
+            store(pair_lanes, (entry,), filled(alpha, 0.0))
+
+
+@subroutine
+def _turn(source: Floats, target: Floats, t: int) -> None:
+    """target[t] = source[t], transposed."""
+    for row in range(0, source.shape[1], LANES):
+        for column in range(0, source.shape[2], TILE):
+            transpose(source, target, t, row, column)
 
 
 @subroutine
 def copy_position(source: Floats, row: int, target: Floats, target_row: int) -> None:
-    """Between tables of shape (positions, labels, LANES)."""
+    """Between tables of shape (positions, labels padded, LANES)."""
     for label in range(source.shape[1]):
         for lane in range(LANES):
             target[target_row, label, lane] = source[row, label, lane]

@@ -48,4 +48,4 @@ class Objective:
 @kernel
 def _add_at(gradient: Floats, indices: Ints, values: Floats) -> None:
     for entry in range(len(indices)):
-        gradient[np.uint32(indices[entry])] += values[entry]
+        gradient[indices[entry]] += values[entry]

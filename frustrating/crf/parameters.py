@@ -94,7 +94,7 @@ def _count_share(problem: Problem, share: Share) -> tuple[Rows, Floats]:
 
     linked = follows[1:] & (gold[:-1] < n_labels) & (gold[1:] < n_labels)
     pairs = np.bincount((gold[:-1] * n_labels + gold[1:])[linked], weights[1:][linked], n_labels**2)
-    return sums.compact(), pairs.reshape(n_labels, n_labels)
+    return Rows(*map(np.copy, sums)), pairs.reshape(n_labels, n_labels)
 
 
 def _members(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:

@@ -67,7 +67,7 @@ class Shard:
         self.plan, states = plan_emissions(features, tokens, view, parameters.counts)
         numbers = parameters.has_transition.cumsum().reshape(parameters.has_transition.shape)
         transitions = len(parameters.counts.values) - 1 + numbers[pairs][has_transition]
-        self.parameters = np.concatenate([states, transitions], dtype=np.int32)
+        self.parameters = np.concatenate([states, transitions]).astype(np.uint32)
         self.cost = len(tokens) * (LANES + n_labels)
         self._size = Size(self.plan.n_rows, n_labels, int(lengths[0]))
 
@@ -93,7 +93,7 @@ def _evaluate(
     for place in range(len(errors.flat)):
         errors.flat[place] = 0.0
     for link in range(n_links):
-        weights.flat[np.uint32(plan.places[link])] += vector[np.uint32(parameters[link])]
+        weights.flat[plan.places[link]] += vector[parameters[link]]
     add_up(plan.bundles, np.int64(0), plan.cell_labels, weights, weights.rows[first_bundle:])
     link = n_links
     for i in range(len(scores)):
@@ -109,7 +109,7 @@ def _evaluate(
 
     spread(plan.bundles, np.int64(0), plan.cell_labels, errors, errors.rows[first_bundle:])
     for link in range(n_links):
-        gradient[link] = errors.flat[np.uint32(plan.places[link])]
+        gradient[link] = errors.flat[plan.places[link]]
     pair = 0
     for i in range(len(scores)):
         for j in range(len(scores)):

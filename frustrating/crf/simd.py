@@ -8,7 +8,7 @@ precision of the array that it came from.
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -20,6 +20,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from frustrating.arrays import Floats
 
 LANES = 16
+TILE = 4
 Vector = Any
 Index = tuple[int, ...]
 
@@ -33,9 +34,9 @@ def padded(size: int) -> int:
     return -(-size // LANES) * LANES
 
 
-def _from(array: Floats, index: Index, step: int = 1) -> Floats:
+def _from(array: Floats, index: Index) -> Floats:
     start = np.ravel_multi_index(index + (0,) * (array.ndim - len(index)), array.shape)
-    return array.reshape(-1)[start::step][:LANES]
+    return array.reshape(-1)[start : start + LANES]
 
 
 def load(array: Floats, index: Index) -> Vector:
@@ -47,13 +48,10 @@ def store(array: Floats, index: Index, vector: Vector) -> None:
     _from(array, index)[:] = vector
 
 
-def load_column(array: Floats, index: Index) -> Vector:
-    """Like `load`, but down the second axis from the end."""
-    return _from(array, index, array.shape[-1]).copy()
-
-
-def store_column(array: Floats, index: Index, vector: Vector) -> None:
-    _from(array, index, array.shape[-1])[:] = vector
+def transpose(source: Floats, target: Floats, t: int, row: int, column: int) -> None:
+    """Copy a tile of `LANES` rows by `TILE` columns from `source[t]` to `target[t]`, turned."""
+    tile = source[t, row : row + LANES, column : column + TILE]
+    target[t, column : column + TILE, row : row + LANES] = tile.T
 
 
 def filled(like: Floats, number: float) -> Vector:
@@ -89,9 +87,10 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 _FUSABLE = ("contract",)
 
 
-def _shuffle(builder: Any, vector: Any, lanes: range | list[int]) -> Any:
+def _shuffle(builder: Any, vector: Any, lanes: Iterable[int], second: Any = None) -> Any:
+    mask = list(lanes)
     return builder.shuffle_vector(
-        vector, vector, ir.VectorType(cgutils.int32_t, len(lanes))([*lanes])
+        vector, second or vector, ir.VectorType(cgutils.int32_t, len(mask))(mask)
     )
 
 
@@ -158,29 +157,57 @@ def _binary(function: Any, emit: Callable[..., Any]) -> None:
         lower_builtin(function, *kinds)(lower)
 
 
-def _access(down: bool, context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Emit a load or, given a vector, a store."""
-    array_type, index_type = signature.args[:2]
-    array = context.make_array(array_type)(context, builder, values[0])
-    parts = zip(cgutils.unpack_tuple(builder, values[1]), index_type, strict=True)
-    index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
-    index += [cgutils.intp_t(0)] * (array_type.ndim - len(index))
+def _pointer(
+    context: Any,
+    builder: Any,
+    signature: Any,
+    values: Any,
+    which: int,
+    index: list[Any],
+    count: int = LANES,
+) -> Any:
+    """To `count` floats of the array that is argument number `which`."""
+    array_type = signature.args[which]
+    array = context.make_array(array_type)(context, builder, values[which])
+    index = index + [cgutils.intp_t(0)] * (array_type.ndim - len(index))
     pointer = cgutils.get_item_pointer(context, builder, array_type, array, index)
-    floats, storing = context.get_value_type(_VectorType(array_type.dtype)), len(values) == 3
-    vector = values[2] if storing else floats(ir.Undefined)
-    if down:
-        stride = cgutils.unpack_tuple(builder, array.shape)[-1]
-        for lane in map(cgutils.int32_t, range(LANES)):
-            if storing:
-                builder.store(builder.extract_element(vector, lane), pointer)
-            else:
-                vector = builder.insert_element(vector, builder.load(pointer), lane)
-            pointer = builder.gep(pointer, [stride])
-    elif storing:
-        builder.store(vector, builder.bitcast(pointer, floats.as_pointer()), align=4)
-    else:
-        vector = builder.load(builder.bitcast(pointer, floats.as_pointer()), align=4)
-    return context.get_dummy_value() if storing else vector
+    floats = ir.VectorType(context.get_value_type(array_type.dtype), count)
+    return builder.bitcast(pointer, floats.as_pointer())
+
+
+def _load_or_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    parts = zip(cgutils.unpack_tuple(builder, values[1]), signature.args[1], strict=True)
+    index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
+    pointer = _pointer(context, builder, signature, values, 0, index)
+    if len(values) == 2:
+        return builder.load(pointer, align=4)
+    builder.store(values[2], pointer, align=4)
+    return context.get_dummy_value()
+
+
+def _transpose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Vector k gathers rows k, k + 4, ... Two rounds of interleaving then turn each 4 × 4 square."""
+    pointer = partial(_pointer, context, builder, signature, values)
+    t, row, column = values[2:]
+    vectors = [
+        builder.load(pointer(0, [t, builder.add(row, row.type(k)), column], TILE), align=4)
+        for first in range(TILE)
+        for k in range(first, LANES, TILE)
+    ]
+    while len(vectors) > TILE:
+        pairs = zip(vectors[::2], vectors[1::2], strict=True)
+        vectors = [_shuffle(builder, a, range(2 * a.type.count), b) for a, b in pairs]
+    masks = [
+        [at + half + lane for at in range(0, LANES, TILE) for lane in (0, LANES, 1, LANES + 1)]
+        for half in (0, 2)
+    ]
+    for _ in range(2):
+        vectors = [
+            _shuffle(builder, vectors[k], mask, vectors[k + 2]) for k in (0, 1) for mask in masks
+        ]
+    for k, vector in enumerate(vectors):
+        builder.store(vector, pointer(1, [t, builder.add(column, column.type(k)), row]), align=4)
+    return context.get_dummy_value()
 
 
 _binary(maximum, _maximum)
@@ -188,12 +215,12 @@ for _name, _opcode in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
     for _function in (getattr(operator, _name), getattr(operator, "i" + _name)):
         _binary(_function, partial(getattr(ir.IRBuilder, _opcode), flags=_FUSABLE))
 
-for _load, _store, _down in ((load, store, False), (load_column, store_column, True)):
-    type_callable(_load)(lambda _: lambda array, index: _VectorType(array.dtype))
-    type_callable(_store)(lambda _: lambda array, index, vector: types.none)
-    lower_builtin(_load, types.Array, types.BaseTuple)(partial(_access, _down))
-    lower_builtin(_store, types.Array, types.BaseTuple, _VectorType)(partial(_access, _down))
-
+type_callable(load)(lambda _: lambda array, index: _VectorType(array.dtype))
+lower_builtin(load, types.Array, types.BaseTuple)(_load_or_store)
+type_callable(store)(lambda _: lambda array, index, vector: types.none)
+lower_builtin(store, types.Array, types.BaseTuple, _VectorType)(_load_or_store)
+type_callable(transpose)(lambda _: lambda source, target, t, row, column: types.none)
+lower_builtin(transpose, types.Array, types.Array, *[types.intp] * 3)(_transpose)
 type_callable(exp)(lambda _: lambda vector: vector)
 lower_builtin(exp, _VectorType)(lambda _, builder, __, values: _exp(builder, *values))
 type_callable(total)(lambda _: lambda vector: vector.dtype)

@@ -27,7 +27,7 @@ class Tables(NamedTuple):
     lattice: Lattice
     token_rows: Floats  # the lattice's scores, as (positions * LANES, labels padded)
     endings: Floats  # (positions, LANES)
-    checkpoints: Floats  # (stretches, labels, LANES): alpha at the start of each
+    checkpoints: Floats  # (stretches, labels padded, LANES): alpha at the start of each
     transitions: Transitions
     transition_scores: Floats  # (labels, labels)
     pair_sums: Floats  # (labels, labels)
@@ -49,9 +49,9 @@ class Workspace(threading.local):
         width, positions, dtype = padded(n_labels), min(longest, STRETCH), self._memory.dtype
         shapes = [
             *[(n_rows, width)] * 2,
-            (longest // STRETCH + 1, n_labels, LANES),
+            (longest // STRETCH + 1, width, LANES),
             (positions, LANES, width),
-            *[(positions + 1, n_labels, LANES)] * 2,
+            *[(positions + 1, width, LANES)] * 2,
             *[(positions, LANES)] * 3,
         ]
         starts = starts_of([math.prod(shape) for shape in shapes])
