@@ -11,7 +11,7 @@ from frustrating.evaluation.significance import ALPHA, Gain
 from frustrating.evaluation.table import DAGGER, NO_SCORE, Row, Table, percent
 from frustrating.text import counted
 
-_CONFUSIONS_SHOWN = 15
+_CONFUSIONS_SHOWN = 20
 
 
 def summary_tables(results: Results) -> list[Table]:
@@ -75,7 +75,7 @@ def curve_table(curves: Curves, metric: str) -> Table:
     rows = []
     for points in zip(*curves.modes.values(), strict=True):
         cells = [
-            percent(point.mean) + ("" if point.spread is None else f" ±{point.spread:4.1f}")
+            percent(point.mean) + ("" if point.spread is None else f" ±{point.spread:.1f}")
             for point in points
         ]
         rows.append(Row(f"{points[0].size:,}", cells, _best(point.mean for point in points)))
@@ -106,14 +106,23 @@ def slot_table(results: Results) -> Table:
 
 
 def confusion_table(results: Results) -> Table:
+    """The commonest of each kind, or missed spans would crowd out the rest."""
     counters = list(map(count_confusions, results.modes.values()))
-    totals = sum(counters[1:], counters[0])
-    rows = [
-        Row(each.gold, [each.predicted, each.kind, *(f"{counts[each]:,}" for counts in counters)])
-        for each, _ in totals.most_common(_CONFUSIONS_SHOWN)
-    ]
-    header = ["Gold", "Predicted", "Mistake", *map(title_of, results.modes)]
-    return Table(header, rows, text_columns=(0, 1, 2), title="The commonest confusions")
+    ranked = [confusion for confusion, _ in sum(counters[1:], counters[0]).most_common()]
+    kinds = dict.fromkeys(confusion.kind for confusion in ranked)
+    rows = []
+    for kind in kinds:
+        shown = [each for each in ranked if each.kind is kind][: _CONFUSIONS_SHOWN // len(kinds)]
+        rows += [
+            Row(
+                str(each),
+                [f"{counts[each]:,}" for counts in counters],
+                ends_group=each is shown[-1],
+            )
+            for each in shown
+        ]
+    header = ["Mistake", *map(title_of, results.modes)]
+    return Table(header, rows, title="The commonest confusions")
 
 
 def _best(scores: Iterable[float | None]) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """Where a difference comes from: the slots that are confused, and the sentences that differ."""
 
 from collections import Counter
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,20 @@ from frustrating.evaluation.scores import Scores
 MAX_EXAMPLE_TOKENS = 200
 
 
+class Kind(Enum):
+    MISSED = "{gold} missed"
+    SPURIOUS = "{predicted} found where no slot is"
+    WRONG_EDGES = "{gold} with wrong edges"
+    WRONG_LABEL = "{gold} taken for {predicted}"
+
+
 class Confusion(NamedTuple):
-    gold: str
-    predicted: str
-    kind: str
+    kind: Kind
+    gold: str | None
+    predicted: str | None
+
+    def __str__(self) -> str:
+        return self.kind.value.format(gold=self.gold, predicted=self.predicted)
 
 
 class Piece(NamedTuple):
@@ -33,13 +44,13 @@ def count_confusions(scores: Scores) -> Counter[Confusion]:
     for span, other in zip(gold.T.tolist(), _first_overlaps(gold, predicted), strict=True):
         slot = slots[span[2]]
         if other is None:
-            confusions[Confusion(slot, "", "missed")] += 1
+            confusions[Confusion(Kind.MISSED, slot, None)] += 1
         elif found[other] != span:
-            kind = "wrong edges" if found[other][2] == span[2] else "wrong label"
-            confusions[Confusion(slot, slots[found[other][2]], kind)] += 1
+            kind = Kind.WRONG_EDGES if found[other][2] == span[2] else Kind.WRONG_LABEL
+            confusions[Confusion(kind, slot, slots[found[other][2]])] += 1
     for span, other in zip(found, _first_overlaps(predicted, gold), strict=True):
         if other is None:
-            confusions[Confusion("", slots[span[2]], "spurious")] += 1
+            confusions[Confusion(Kind.SPURIOUS, None, slots[span[2]])] += 1
     return confusions
 
 

@@ -18,9 +18,9 @@ from frustrating.arrays import Floats, Ints, group_by
 Metric = Callable[[Floats], Floats]
 """From summed counts (..., k) to scores (...), with NaN where there is nothing to score."""
 
-RESAMPLES = 5_000
+RESAMPLES = 2_000
 ALPHA = 0.05
-_RESAMPLES_AT_ONCE = 250  # bounds the memory when nearly every sentence is its own kind
+_RESAMPLES_AT_ONCE = 500  # bounds the memory when nearly every sentence is its own kind
 _TIE = 1e-9
 
 
@@ -74,6 +74,7 @@ def _sums(pairs: Ints, random: np.random.Generator, resamples: int) -> Floats:
     """From (sentences, 2, k) to (1 + 2 * resamples, 2, k): as observed, resampled, then swapped."""
     observed = pairs.sum(axis=0, keepdims=True, dtype=float)
     kinds, sizes = np.unique(pairs, axis=0, return_counts=True)
+    kinds = kinds.astype(float)
     differs = (kinds[:, 0] != kinds[:, 1]).any(axis=1)
     change_on_swap = (kinds[:, ::-1] - kinds)[differs]
     resampled, swapped = [], []
