@@ -87,7 +87,7 @@ def curve_table(curves: Curves, metric: str) -> Table:
             "target's training sentences. The last row has them all.",
             f"{SOURCE_ONLY}, with none of them: {percent(curves.source_only)}.",
         ],
-        title=f"Learning curve: {metric} on {curves.target!r}",
+        title=f"Learning curve for {curves.target} ({metric})",
         is_ranked=len(curves.modes) > 1,
     )
 

@@ -34,7 +34,8 @@ def to_latex(tables: list[Table]) -> str:
 
 def _float(table: Table) -> str:
     columns = "".join("l" if n in table.text_columns else "r" for n in range(len(table.header)))
-    lines = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{_escape(table.title)}}}"]
+    lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}"]
+    lines.append(rf"\caption{{{_escape(table.title)}}}")
     lines += [r"\smallskip", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
     lines.append(" & ".join(map(_escape, table.header)) + r" \\")
     for rows in filter(None, (table.rows, table.totals)):

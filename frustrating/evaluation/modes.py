@@ -79,7 +79,8 @@ class Runner:
         seen = _with_shuffled_domains(experiment, seed) if mode == SHUFFLED else experiment
         model = train_model(seen.train, recipe, dev=seen.dev, jobs=self.jobs, report=report)
         if mode == SHUFFLED:
-            tags = model.predict(Words(test.tokens, test.columns), seen.test.domains)
+            words = Words(test.tokens, test.columns)
+            tags = model.predict(words, seen.test.domains, jobs=self.jobs)
             scores = score_tags(test.tags, tags, test.domains, test.scheme, model.scheme)
         else:
             scores = evaluate(model, test, self.jobs)

@@ -47,7 +47,7 @@ def test_our_own_output_as_another_system(tmp_path):
 def test_curves_and_several_files(tmp_path):
     curves = ["--modes", "noadapt,daume", "--target", "taxi", "--sizes", "5,10", "--runs", "2"]
     files = ["-o", tmp_path / "report.HTML", "-o", tmp_path / "results.json"]
-    assert "Learning curve: F1 on 'taxi'" in run("compare", *curves, *files, *QUICKLY)
+    assert "Learning curve for taxi (F1)" in run("compare", *curves, *files, *QUICKLY)
     assert "Learning curve" in (tmp_path / "report.HTML").read_text("utf-8")
     points = json.loads((tmp_path / "results.json").read_text())["curves"]["modes"]["daume"]
     assert [(point["size"], len(point["scores"])) for point in points[:2]] == [(5, 2), (10, 2)]

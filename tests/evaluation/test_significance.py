@@ -35,6 +35,15 @@ def test_intervals_cover_the_true_gain_95_times_in_100():
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.03)
 
 
+def test_on_20_sentences_they_cover_it_about_90_times():
+    random, recalls = np.random.default_rng(0), np.repeat([[0.8], [0.65]], 20, axis=1)
+    gains = [
+        paired_gains(*simulate(random, recalls), f1_of_counts, None, seed, 500).micro
+        for seed in range(500)
+    ]
+    assert np.mean([gain.low <= 15 <= gain.high for gain in gains]) == pytest.approx(0.9, abs=0.04)
+
+
 def test_equally_good_systems_differ_at_most_5_times_in_100():
     random, recalls = np.random.default_rng(0), np.full((2, 200), 0.7)
     found = [

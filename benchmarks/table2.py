@@ -1,0 +1,113 @@
+"""Regenerate the tables of docs/table2.md, by running the commands that it shows.
+
+    python benchmarks/table2.py DATA [--only NAME]
+    python benchmarks/table2.py DATA --picture
+
+DATA holds slots/massive-en, slots/snips and slots/sgd. `--picture` makes docs/images/report.png
+instead, and needs Chromium. Other options, such as `--jobs 1`, go to `frustrating compare`.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from frustrating.evaluation.comparison_tables import gain_cells
+from frustrating.evaluation.modes import title_of
+from frustrating.evaluation.significance import Gain
+
+DOCS = Path(__file__).parents[1] / "docs"
+CORPORA = {"massive-en": "MASSIVE en", "snips": "SNIPS", "sgd": "SGD"}
+CHROMIUM = [
+    *("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--hide-scrollbars", "--window-size=1200,830", "--force-device-scale-factor=1.5"),
+]
+
+
+def compare(data, corpus, options, output):
+    """The command as the page shows it, and its results."""
+    shown = shlex.join(["frustrating", "compare", f"DATA/slots/{corpus}", *options])
+    print(shown, file=sys.stderr)
+    command = [sys.executable, "-m", "frustrating", "compare", data / "slots" / corpus, *options]
+    run = subprocess.run([*command, "--json", "-o", output], stdout=subprocess.PIPE, check=True)
+    return f"```text\n{shown}\n```", json.loads(run.stdout)
+
+
+def table_row(*cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def paper_section(data, corpus, options, folder):
+    """The table by domain, and its averages."""
+    command, results = compare(data, corpus, ["--paper", *options], folder / "table.md")
+    by_domain = (folder / "table.md").read_text("utf-8").partition("\n\n**Gain over")[0]
+    averages = [f"{scores['average_f1']:.2f}" for scores in results["modes"].values()]
+    return f"{command}\n\n{by_domain}", averages
+
+
+def default_section(data, corpus, options, folder):
+    command, results = compare(data, corpus, ["--modes", "all", *options], folder / "table.md")
+    rows = [
+        table_row("Mode", "Average", "Gain (95% interval)", "Micro", "Gain (95% interval)"),
+        table_row(":--", *["--:"] * 4),
+    ]
+    for mode, scores in results["modes"].items():
+        cells = []
+        for kind in ("average", "micro"):
+            gain = "gains" in scores and Gain(**scores["gains"][kind])
+            cells.append(f"{scores[f'{kind}_f1']:.2f}")
+            cells.append("{} ({})".format(*gain_cells(gain)) if gain else "")
+        rows.append(table_row(title_of(mode), *cells))
+    return "\n".join([command, "", *rows, "", f"`{results['signature']}`"])
+
+
+def replace_once(page, pattern, text):
+    page, count = re.subn(pattern, lambda match: text, page)
+    if count != 1:
+        sys.exit(f"docs/table2.md must match {pattern} once.")
+    return page
+
+
+def update_page(data, corpus, options, folder):
+    paper, averages = paper_section(data, corpus, options, folder)
+    sections = {"paper": paper, "default": default_section(data, corpus, options, folder)}
+    page = (DOCS / "table2.md").read_text("utf-8")
+    for kind, text in sections.items():
+        begin, end = (f"<!-- {edge} {corpus} {kind} -->" for edge in ("begin", "end"))
+        page = replace_once(page, f"(?s){begin}.*{end}", f"{begin}\n{text}\n{end}")
+    link = f"[{CORPORA[corpus]}]"
+    row = table_row(f"{link}(#{CORPORA[corpus].lower().replace(' ', '-')})", *averages)
+    page = replace_once(page, rf"(?m)^\| {re.escape(link)}.*", row)
+    (DOCS / "table2.md").write_text(page, "utf-8")
+
+
+def take_picture(data, options, folder):
+    report = folder / "report.html"
+    compare(data, "massive-en", options, report)
+    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    paths = [f"--user-data-dir={folder / 'profile'}", f"--screenshot={DOCS / 'images/report.png'}"]
+    subprocess.run([*CHROMIUM, *as_root, *paths, report.as_uri()], check=True, capture_output=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], allow_abbrev=False)
+    parser.add_argument("data", type=Path, help="the folder that holds slots/")
+    parser.add_argument("--only", choices=CORPORA, help="run one corpus, and keep the other tables")
+    parser.add_argument("--picture", action="store_true", help="make the README's picture")
+    arguments, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.picture:
+            take_picture(arguments.data, options, Path(folder))
+        else:
+            for corpus in [arguments.only] if arguments.only else CORPORA:
+                update_page(arguments.data, corpus, options, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
