@@ -26,7 +26,8 @@ def draw(table: Table, console: Console) -> None:
     for number, columns in enumerate(_pages(widths, table.text_columns, console.width)):
         console.line(number > 0)
         console.print(_grid(table, header, rows, {column: widths[column] for column in columns}))
-    notes = ["* The best of its row."] * table.is_ranked + table.notes
+    has_stars = table.is_ranked and any(row.best for row in table.rows + table.totals)
+    notes = ["* The best of its row."] * has_stars + table.notes
     console.line(bool(notes))
     for note in notes:
         console.print(Text(printable(note)))
