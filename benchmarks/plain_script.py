@@ -1,7 +1,7 @@
 """The peer: what people write today. Python builds the `plain` features as strings, copies them
 with a domain prefix for Daume, and trains sklearn-crfsuite on one core.
 
-    python benchmarks/plain_script.py DATA MODE [--iterations N] [--algorithm ap]
+    python benchmarks/plain_script.py DATA MODE [--iterations N] [--algorithm ap] [--no-test]
 
 It prints `trained` when the fit is over, and then one line of JSON.
 """
@@ -10,7 +10,6 @@ import argparse
 import gzip
 import json
 import re
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -24,7 +23,9 @@ def read(folder, part):
 
 
 def shape(word):
-    letters = ("X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c for c in word)
+    letters = (
+        "X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c for c in word
+    )
     return re.sub(r"(.)\1+", r"\1", "".join(letters))
 
 
@@ -90,27 +91,23 @@ def main():
     parser.add_argument("mode", choices=["noadapt", "union", "daume"])
     parser.add_argument("--iterations", type=int, default=100)
     parser.add_argument("--algorithm", default="lbfgs")
+    parser.add_argument("--no-test", action="store_true", help="report only the iterations' times")
     options = parser.parse_args()
 
     tagger = PlainTagger(options.mode, options.algorithm, options.iterations)
     tagger.fit(read(options.data, "train"))
     print("trained", flush=True)
 
-    from seqeval.metrics import f1_score
-
-    test = read(options.data, "test")
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        predicted = [tagger.tag(row) for row in test]
-        seconds.append(time.perf_counter() - started)
     logs = [model.training_log_ for model in tagger.models.values()]
     result = {
         "loss": sum(log.last_iteration["loss"] for log in logs),
         "iteration_seconds": [iteration["time"] for iteration in logs[0].iterations],
-        "f1": 100 * f1_score([row["tags"] for row in test], predicted),
-        "tokens_per_second": sum(map(len, predicted)) / min(seconds),
     }
+    if not options.no_test:
+        from seqeval.metrics import f1_score
+
+        test = read(options.data, "test")
+        result["f1"] = 100 * f1_score([row["tags"] for row in test], list(map(tagger.tag, test)))
     print(json.dumps(result))
 
 

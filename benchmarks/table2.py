@@ -1,7 +1,7 @@
 """Regenerate the tables of docs/table2.md, by running the commands that it shows.
 
-    python benchmarks/table2.py DATA [--only NAME]
-    python benchmarks/table2.py DATA --picture
+    python -m benchmarks.table2 DATA [--only NAME]
+    python -m benchmarks.table2 DATA --picture
 
 DATA holds slots/massive-en, slots/snips and slots/sgd. `--picture` makes docs/images/report.png
 instead, and needs Chromium. Other options, such as `--jobs 1`, go to `frustrating compare`.
@@ -17,12 +17,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.harness import DOCS, FRUSTRATING, NAMES, publish, replace_once, table_row
 from frustrating.evaluation.comparison_tables import gain_cells
 from frustrating.evaluation.modes import title_of
 from frustrating.evaluation.significance import Gain
 
-DOCS = Path(__file__).parents[1] / "docs"
-CORPORA = {"massive-en": "MASSIVE en", "snips": "SNIPS", "sgd": "SGD"}
+CORPORA = {name: NAMES[name] for name in ("massive-en", "snips", "sgd")}
 CHROMIUM = [
     *("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -34,13 +34,9 @@ def compare(data, corpus, options, output):
     """The command as the page shows it, and its results."""
     shown = shlex.join(["frustrating", "compare", f"DATA/slots/{corpus}", *options])
     print(shown, file=sys.stderr)
-    command = [sys.executable, "-m", "frustrating", "compare", data / "slots" / corpus, *options]
+    command = [*FRUSTRATING, "compare", data / "slots" / corpus, *options]
     run = subprocess.run([*command, "--json", "-o", output], stdout=subprocess.PIPE, check=True)
     return f"```text\n{shown}\n```", json.loads(run.stdout)
-
-
-def table_row(*cells):
-    return f"| {' | '.join(cells)} |"
 
 
 def paper_section(data, corpus, options, folder):
@@ -67,24 +63,13 @@ def default_section(data, corpus, options, folder):
     return "\n".join([command, "", *rows, "", f"`{results['signature']}`"])
 
 
-def replace_once(page, pattern, text):
-    page, count = re.subn(pattern, lambda match: text, page)
-    if count != 1:
-        sys.exit(f"docs/table2.md must match {pattern} once.")
-    return page
-
-
 def update_page(data, corpus, options, folder):
     paper, averages = paper_section(data, corpus, options, folder)
-    sections = {"paper": paper, "default": default_section(data, corpus, options, folder)}
-    page = (DOCS / "table2.md").read_text("utf-8")
-    for kind, text in sections.items():
-        begin, end = (f"<!-- {edge} {corpus} {kind} -->" for edge in ("begin", "end"))
-        page = replace_once(page, f"(?s){begin}.*{end}", f"{begin}\n{text}\n{end}")
+    publish("table2.md", f"{corpus} paper", paper)
     link = f"[{CORPORA[corpus]}]"
     row = table_row(f"{link}(#{CORPORA[corpus].lower().replace(' ', '-')})", *averages)
-    page = replace_once(page, rf"(?m)^\| {re.escape(link)}.*", row)
-    (DOCS / "table2.md").write_text(page, "utf-8")
+    replace_once("table2.md", rf"(?m)^\| {re.escape(link)}.*", row)
+    publish("table2.md", f"{corpus} default", default_section(data, corpus, options, folder))
 
 
 def take_picture(data, options, folder):

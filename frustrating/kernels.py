@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,9 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "reassoc", "nsz"},
     "no_cfunc_wrapper": True,
 }
+
+int64 = cast(Callable[[Any], int], np.int64)
+"""Widens an argument or a literal, so that a subroutine is compiled once and not for each type."""
 
 
 def kernel(function: Function) -> Function:

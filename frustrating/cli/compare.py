@@ -67,6 +67,7 @@ def compare(
     max_iterations: training.MaxIterations = None,
     tune: training.Tune = False,
     jobs: training.Jobs = None,
+    scheduler: training.Scheduler = None,
     format: reading.Format = None,
     encoding: reading.Encoding = None,
     domain_field: reading.DomainField = None,
@@ -108,6 +109,7 @@ def compare(
             scheme=scheme,
             tokenizer=tokenizer,
             n_jobs=jobs,
+            scheduler=scheduler,
             progress=report,
         )
     if json:

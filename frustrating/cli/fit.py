@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 
 def fit(
-    context: typer.Context,
     data: training.Data = None,
     mode: Annotated[
         str, typer.Option(metavar="noadapt|union|daume", help="How domains share weights.")
@@ -47,6 +46,7 @@ def fit(
         Path | None, typer.Option(metavar="MODEL", help="Start from this model's weights.")
     ] = None,
     jobs: training.Jobs = None,
+    scheduler: training.Scheduler = None,
     format: reading.Format = None,
     encoding: reading.Encoding = None,
     domain_field: reading.DomainField = None,
@@ -55,26 +55,50 @@ def fit(
 ) -> None:
     """Train a tagger on the train part of DATA, and save it."""
     started = time.perf_counter()
-    from frustrating.corpus.reading import ReadOptions, read_parts
+    from frustrating.corpus.reading import ReadOptions, data_files, read_parts
     from frustrating.files import check_output
     from frustrating.model.model import Model
+    from frustrating.model.recipe import Recipe
     from frustrating.model.training import train_model
 
-    recipe = training.recipe_from(mode, context)
+    recipe = Recipe.of(
+        mode,
+        features=features,
+        gazetteers=gazetteers,
+        clusters=clusters,
+        vectors=vectors,
+        language=language,
+        tokenizer=tokenizer,
+        labels=labels,
+        engine=engine,
+        paper=paper,
+        c1=c1,
+        c2=c2,
+        c2_domain=c2_domain,
+        max_iterations=max_iterations,
+        tune=tune,
+        encoding=encoding,
+        scheduler=scheduler,
+    )
     output = output or Path(f"{_name_of(data)}-{recipe.mode}.model")
     data = training.data_or_sample(data)
-    training.check_against_inputs(output, data, recipe)
-    check_output(output, [warm_start] if warm_start else [])
+    check_output(output, [*data_files(data), *recipe.files(), *filter(None, [warm_start])])
     previous = Model.load(warm_start) if warm_start else None
     options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
-    [corpus] = read_parts(data, options, ["train"]).values()
+    parts = read_parts(data, options, ["train", "dev"] if tune else ["train"])
+    dev = parts.pop("dev", None)
+    [corpus] = (parts or read_parts(data, options, ["train"])).values()
     domains = counted(len(set(corpus.domains)), "domain")
     log.info(
         "Training %s on %s in %s.", MODES[recipe.mode], counted(len(corpus), "sentence"), domains
     )
     with progress_bar() as report:
-        model = train_model(corpus, recipe, previous=previous, jobs=jobs, report=report)
+        model = train_model(corpus, recipe, dev=dev, previous=previous, jobs=jobs, report=report)
     model.save(output)
+    for chosen in model.about.get("tuned", []):
+        own = "" if chosen["c2_domain"] is None else f" --c2-domain {chosen['c2_domain']:g}"
+        where = f" for {chosen['domains'][0]}" if len(model.parts) > 1 else ""
+        log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
     log.info("%s", _how_it_ended(model))
     write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
 

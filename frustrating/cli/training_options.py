@@ -2,12 +2,9 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from frustrating.model.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
@@ -52,21 +49,16 @@ C2 = Annotated[float | None, _option("--c2", "X", "The L2 penalty. By default, 1
 C2Domain = Annotated[
     float | None, _option("--c2-domain", "X", "In Daume, the L2 penalty on domains' own weights.")
 ]
-MaxIterations = Annotated[int | None, _option("--max-iterations", "N", "By default, 100.")]
+MaxIterations = Annotated[
+    int | None,
+    _option("--max-iterations", "N", "By default 100, and more while the loss still falls fast."),
+]
 Tune = Annotated[bool, _option("--tune", None, "Choose the L2 penalties on the dev part.")]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Threads to use. By default, one per core.")]
+Scheduler = Annotated[
+    str | None, _option("--scheduler", "ADDRESS", "Train on this Dask cluster: tcp://HOST:8786.")
+]
 Json = Annotated[bool, _option("--json", None, "Print JSON.")]
-
-_RECIPE_OPTIONS = (
-    *("features", "gazetteers", "clusters", "vectors", "language", "tokenizer", "labels"),
-    *("engine", "paper", "c1", "c2", "c2_domain", "max_iterations", "tune", "encoding"),
-)
-
-
-def recipe_from(mode: str, context: typer.Context) -> "Recipe":
-    from frustrating.model.recipe import Recipe
-
-    return Recipe.of(mode, **{name: context.params[name] for name in _RECIPE_OPTIONS})
 
 
 def data_or_sample(data: Path | None) -> Path:
@@ -75,10 +67,3 @@ def data_or_sample(data: Path | None) -> Path:
     if data is None:
         log.info("No DATA was given, so this uses the bundled sample, which is model-labelled.")
     return data or SAMPLE_DATA
-
-
-def check_against_inputs(output: Path, data: Path, recipe: "Recipe") -> None:
-    from frustrating.corpus.reading import data_files
-    from frustrating.files import check_output
-
-    check_output(output, [*data_files(data), *recipe.files()])

@@ -14,7 +14,7 @@ from frustrating.clusters.bigrams import BOUNDARY, BigramCounter, Bigrams
 from frustrating.clusters.brown import check_settings, cluster_bigrams
 from frustrating.clusters.chunks import read_chunks
 from frustrating.clusters.paths import write_paths
-from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.normalize import check_language, lower_case
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError
 from frustrating.files import PathLike, check_output
@@ -56,7 +56,7 @@ def cluster(
     if not isinstance(texts, Iterable):
         raise DataError(f"texts must be files or a list of sentences, not {texts!r:.60}.")
     report = progress or (lambda description, done, total: None)
-    stream = _WordStream(Tokenizer(tokenizer or "words"), language, report)
+    stream = _WordStream(Tokenizer(tokenizer or "words"), check_language(language), report)
     if output is not None:
         check_output(output)
     for number, text in enumerate(texts):

@@ -29,22 +29,23 @@ class Column(Sequence[list[str]]):
     @staticmethod
     def of(sentences: Iterable[Iterable[Any]], name: str, *, unknown: bool = False) -> "Column":
         """Code the lists that a caller passed as `name`. With `unknown`, `None` is allowed."""
-        if isinstance(sentences, Column):
+        if type(sentences) is Column:
             return sentences
-        if not isinstance(sentences, Iterable):
-            raise DataError(f"{name} must be a list of sentences, not {sentences!r:.60}.")
         builder = ColumnBuilder()
-        for number, sentence in enumerate(sentences):
-            try:
-                if type(sentence) is not list and isinstance(sentence, str | bytes | Mapping | Set):
-                    raise TypeError
-                builder.append(sentence)
-            except TypeError:
+        try:
+            builder.extend(sentences)
+        except TypeError as error:
+            if not isinstance(sentences, Iterable):
                 raise DataError(
-                    f"{name}[{number}] must be a list of strings, not {sentence!r:.60}."
+                    f"{name} must be a list of sentences, not {sentences!r:.60}."
                 ) from None
+            raise DataError(
+                f"{name}[{len(builder)}] must be a list of strings ({error})."
+            ) from None
         column = builder.build()
         for type_id, value in enumerate(column.types):
+            if type(value) is str:
+                continue
             if isinstance(value, str):
                 column.types[type_id] = str(value)  # numpy's strings become Python's
             elif value is None and unknown:
@@ -133,9 +134,16 @@ class ColumnBuilder:
         return len(self._starts) - 1
 
     def append(self, sentence: Iterable[str]) -> None:
-        self._ids.extend(map(self._type_ids.__getitem__, sentence))
-        check_length(len(self._ids) - self._starts[-1])
-        self._starts.append(len(self._ids))
+        self.extend((sentence,))
+
+    def extend(self, sentences: Iterable[Iterable[str]]) -> None:
+        ids, starts, id_of = self._ids, self._starts, self._type_ids.__getitem__
+        for sentence in sentences:
+            if type(sentence) is not list and isinstance(sentence, str | bytes | Mapping | Set):
+                raise TypeError(f"it is {sentence!r:.60}")
+            ids.extend(map(id_of, sentence))
+            check_length(len(ids) - starts[-1])
+            starts.append(len(ids))
 
     def build(self) -> Column:
         ids, starts = np.frombuffer(self._ids, np.int32), np.frombuffer(self._starts, np.int64)
@@ -144,7 +152,9 @@ class ColumnBuilder:
 
 def check_length(n_tokens: int) -> None:
     if n_tokens > MAX_SENTENCE_TOKENS:
-        raise DataError(f"A sentence has more than {MAX_SENTENCE_TOKENS:,} tokens. Split it into several.")
+        raise DataError(
+            f"A sentence has more than {MAX_SENTENCE_TOKENS:,} tokens. Split it into several."
+        )
 
 
 def code(values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:

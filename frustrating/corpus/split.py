@@ -4,7 +4,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from frustrating.arrays import Ints, group_by
+from frustrating.arrays import Bools, Ints, group_by
 from frustrating.corpus.column import Column, code
 from frustrating.corpus.corpus import Corpus, sentence_keys
 from frustrating.corpus.normalize import lower_case
@@ -20,7 +20,13 @@ def sentence_groups(tokens: Column) -> tuple[list[bytes], Ints]:
 
 
 def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tuple[Corpus, Corpus]:
-    """The train and test parts, with about `test_share` of each domain in the second.
+    """The train and test parts."""
+    held_out = hold_out(corpus, seed, test_share)
+    return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
+
+
+def hold_out(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> Bools:
+    """Which sentences to test on: about `test_share` of each domain.
 
     Repeats of a sentence stay on one side, and every domain keeps a sentence to train on. The
     order of the sentences plays no part.
@@ -56,5 +62,4 @@ def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tupl
             f"There are too few different sentences ({len(keys)}) to hold some out for testing. "
             "Add more, or give the data train and test parts."
         )
-    held_out = in_test[groups]
-    return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
+    return in_test[groups]

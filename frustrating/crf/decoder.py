@@ -17,12 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints
-from frustrating.crf.emissions import block_range
-from frustrating.crf.problem import Weights
 from frustrating.crf.simd import LANES, exp, filled, load, maximum, padded, store
-from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import kernel, subroutine
-from frustrating.sparse import value_at
+from frustrating.kernels import kernel
 
 
 class Chain(NamedTuple):
@@ -42,46 +38,6 @@ class Chain(NamedTuple):
 
 
 @kernel
-def score_tokens(
-    features: TokenFeatures, weights: Weights, blocks: Ints, columns: Ints, scores: Floats
-) -> None:
-    """Add to `scores` (tokens, a view's labels + 1). The last column takes the other labels'."""
-    tokens, bundles = features.tokens, features.bundles
-    summed = np.zeros((len(bundles.starts) - 1, scores.shape[1]))
-    is_summed = np.zeros((len(summed), 1))
-    for token in range(len(scores)):
-        for entry in range(tokens.starts[token], tokens.starts[token + 1]):
-            item, value = tokens.indices[entry], value_at(tokens, entry)
-            bundle = item - features.n_attributes
-            if bundle < 0:
-                _add_attribute(weights, item, value, blocks, columns, scores, token)
-                continue
-            if not is_summed[bundle, 0]:
-                is_summed[bundle, 0] = 1
-                for part in range(bundles.starts[bundle], bundles.starts[bundle + 1]):
-                    attribute, strength = bundles.indices[part], value_at(bundles, part)
-                    _add_attribute(weights, attribute, strength, blocks, columns, summed, bundle)
-            for column in range(scores.shape[1]):
-                scores[token, column] += value * summed[bundle, column]
-
-
-@subroutine
-def _add_attribute(
-    weights: Weights,
-    attribute: int,
-    value: float,
-    blocks: Ints,
-    columns: Ints,
-    scores: Floats,
-    row: int,
-) -> None:
-    for block in blocks:
-        first, end = block_range(weights, np.int64(attribute), block)
-        for index in range(first, end):
-            scores[row, columns[weights.labels[index]]] += value * weights.values[index]
-
-
-@kernel
 def best_paths(scores: Floats, starts: Ints, chain: Chain, path: Ints) -> int:
     """Fill `path` for each sentence. Gives the first that has no finite path, or -1."""
     table = np.empty((len(scores) + 1, chain.transitions.shape[1]))
@@ -89,7 +45,7 @@ def best_paths(scores: Floats, starts: Ints, chain: Chain, path: Ints) -> int:
         first, end = starts[sentence], starts[sentence + 1]
         if first == end:
             continue
-        _fill_table(scores[first:end], chain, np.bool_(False), table)
+        _fill_table(scores[first:end], chain, False, table)
         best, state = -math.inf, 0
         for last in range(len(chain.end)):
             if table[end - first - 1, last] + chain.end[last] > best:
@@ -168,7 +124,7 @@ class Posterior:
         """(tokens, states)."""
         logs = self._forward + self._backward - np.where(self._scores > -np.inf, self._scores, 0)
         shares = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return np.divide(shares, shares.sum(axis=1, keepdims=True), out=shares)
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
     def run_probability(self, start: int, end: int, states: Ints, joined: Bools) -> float:
         """The chance that tokens `start` to `end` - 1 are in `states`, each `joined` (states,

@@ -122,7 +122,7 @@ def _fill_links(
     links: Ints,
     sizes: Ints,
 ) -> int:
-    """`ranks` (2, labels) holds the latest attribute with each label, and the label's rank there."""
+    """`ranks` (2, labels) has each label's latest attribute, and the label's rank there."""
     count = 0
     for owner in range(len(attributes)):
         for block in blocks:

@@ -24,6 +24,7 @@ Function = Callable[[Floats, Floats], float]
 """Gives f at its first argument, and writes the gradient into its second."""
 
 _SUFFICIENT_DECREASE = 1e-4
+_SOFT_DELTA = 2e-3  # on a large corpus, F1 has settled by the time that the loss is this flat
 
 
 class Penalty(NamedTuple):
@@ -82,6 +83,8 @@ def _reason_to_stop(losses: list[float], steepness: float, settings: CRFSettings
         gain = losses[-1 - settings.period] - losses[-1]
         if gain < settings.delta * losses[-1]:
             return "the loss stopped falling"
+        if len(losses) > (settings.soft_limit or math.inf) and gain < _SOFT_DELTA * losses[-1]:
+            return f"the loss fell by under {_SOFT_DELTA:.1%} in {settings.period} iterations"
     if len(losses) - 1 == settings.max_iterations:
         return LIMIT_REACHED
     return None

@@ -1,13 +1,14 @@
 """The native engine: CRFsuite's objective, minimised on all cores."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
 from frustrating.crf.lbfgs import Penalty, minimize
 from frustrating.crf.objective import Objective, make_shards
-from frustrating.crf.parameters import find_parameters
+from frustrating.crf.parameters import Parameters, find_parameters
 from frustrating.crf.problem import Outcome, Problem, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.crf.shares import share_out
@@ -25,7 +26,10 @@ _LARGEST_TRANSITION = 15.0
 class NativeEngine:
     """Set up once for a problem, it can train with one penalty after another."""
 
-    def __init__(self, problem: Problem, settings: CRFSettings, map_: Map = map) -> None:
+    def __init__(
+        self, problem: Problem, settings: CRFSettings, map_: Map = map, client: Any = None
+    ) -> None:
+        """With a Dask `client`, the objective runs on its cluster."""
         shares = share_out(problem)
         self._parameters = parameters = find_parameters(problem, shares, settings, map_)
         self._units: Floats | float = 1.0
@@ -43,6 +47,10 @@ class NativeEngine:
             and weights.max() < 1e9
         )
         self._objective, self._map = Objective(shards, map_), map_
+        if client is not None:
+            from frustrating.crf.remote import RemoteObjective
+
+            self._objective = RemoteObjective(shards, client)
 
     def train(
         self,
@@ -66,15 +74,29 @@ class NativeEngine:
             largest = np.abs(vector[len(parameters.counts.values) :]).max(initial=0)
             return self._objective(vector, gradient, bool(single and largest < _LARGEST_TRANSITION))
 
-        # The weights of frequent features curve the loss more, so they get shorter steps.
-        curvature = 2 * l2 + 0.1 * np.maximum(
-            np.abs(parameters.flatten(parameters.counts)) / units, 1
-        )
-        scale = (1 / np.sqrt(np.sqrt(curvature))).astype(np.float32)
-        del curvature
+        scale = _step_scales(parameters, units, l2)
         vector = np.zeros(parameters.size) if start is None else parameters.adopt(start) * units
         outcome = minimize(loss, vector, Penalty(l1, l2), scale, settings, report, self._map)
         return parameters.unflatten(vector / units).without_zeros(), outcome
+
+
+def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> Floats:
+    """Short steps for the weights along which the loss curves most.
+
+    The curvature is guessed from how often a feature fires, and how unsure its attribute leaves
+    the label. Correcting for just its square root converges fastest, since features overlap.
+    """
+    counts = parameters.counts
+    states, pairs = np.abs(counts.values), counts.transitions
+    groups = counts.groups()
+    shares = counts._replace(
+        values=states / np.bincount(groups, states).clip(1e-300)[groups],
+        transitions=pairs / pairs.sum(axis=1, keepdims=True).clip(1e-300),
+    )
+    curvature = (
+        np.abs(parameters.flatten(counts)) / units * (0.303 - 0.3 * parameters.flatten(shares))
+    )
+    return np.asarray(1 / np.sqrt(np.sqrt(2 * l2 + curvature.clip(0.1))), np.float32)
 
 
 def _in_units(problem: Problem, units: Floats) -> Problem:

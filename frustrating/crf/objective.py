@@ -3,6 +3,8 @@
 Shards are summed in one order, so the result is the same to the last bit on any number of threads.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
@@ -27,21 +29,29 @@ def make_shards(
     return sorted(shards, key=lambda shard: -shard.cost)
 
 
+def new_workspaces() -> dict[bool, Workspace]:
+    """By whether they are in single precision."""
+    return {True: Workspace(np.float32), False: Workspace(np.float64)}
+
+
 class Objective:
     def __init__(self, shards: list[Shard], map_: Map = map) -> None:
-        self._shards = shards
+        self._shards, self._parameters = shards, [shard.parameters for shard in shards]
         self._map = map_ if len(shards) > 1 else map
-        self._workspaces = {True: Workspace(np.float32), False: Workspace(np.float64)}
+        self._workspaces = new_workspaces()
+
+    def _evaluate(self, vector: Floats, single_precision: bool) -> Iterable[tuple[float, Floats]]:
+        workspace = self._workspaces[single_precision]
+        return self._map(lambda shard: shard.evaluate(vector, workspace), self._shards)
 
     def __call__(self, vector: Floats, gradient: Floats, single_precision: bool = False) -> float:
         """The loss at `vector`. Its gradient is written into `gradient`."""
-        workspace = self._workspaces[single_precision]
-        results = self._map(lambda shard: shard.evaluate(vector, workspace), self._shards)
+        results = self._evaluate(vector, single_precision)
         loss = 0.0
         gradient.fill(0)
-        for shard, (own_loss, own_gradient) in zip(self._shards, results, strict=True):
+        for parameters, (own_loss, own_gradient) in zip(self._parameters, results, strict=True):
             loss += own_loss
-            _add_at(gradient, shard.parameters, own_gradient)
+            _add_at(gradient, parameters, own_gradient)
         return loss
 
 

@@ -4,12 +4,13 @@ As in CRFsuite, a weight exists only for an attribute-label pair or a label pair
 The vector that the optimiser moves is the state weights, then the transition weights.
 """
 
+from copy import deepcopy
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Bools, Floats, Ints, row_of_each, starts_of
+from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.crf.problem import Problem, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.crf.shares import Share
@@ -94,7 +95,7 @@ def _count_share(problem: Problem, share: Share) -> tuple[Rows, Floats]:
 
     linked = follows[1:] & (gold[:-1] < n_labels) & (gold[1:] < n_labels)
     pairs = np.bincount((gold[:-1] * n_labels + gold[1:])[linked], weights[1:][linked], n_labels**2)
-    return Rows(*map(np.copy, sums)), pairs.reshape(n_labels, n_labels)
+    return deepcopy(sums), pairs.reshape(n_labels, n_labels).astype(float)
 
 
 def _members(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:
@@ -112,13 +113,13 @@ def _members(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:
 def _with_all_labels(counts: Weights) -> Weights:
     """Each attribute, in each block that has it, gets a weight for every label."""
     n_labels = len(counts.transitions)
-    attributes = counts.attributes()
-    opens = (np.diff(attributes, prepend=-1) != 0) | (np.diff(counts.blocks, prepend=-1) != 0)
-    values = np.zeros((opens.sum(), n_labels))
-    values[opens.cumsum() - 1, counts.labels] = counts.values
+    groups = counts.groups()
+    firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+    values = np.zeros((len(firsts), n_labels))
+    values[groups, counts.labels] = counts.values
     return Weights(
-        starts_of(np.bincount(attributes[opens], minlength=len(counts.starts) - 1) * n_labels),
-        np.repeat(counts.blocks[opens], n_labels),
+        np.searchsorted(firsts, counts.starts) * n_labels,
+        np.repeat(counts.blocks[firsts], n_labels),
         np.tile(np.arange(n_labels, dtype=np.int32), len(values)),
         values.ravel(),
         counts.transitions,

@@ -8,7 +8,6 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.features.matrix import TokenFeatures
 
-
 FeaturesOf = Callable[[Ints], TokenFeatures]
 """Gives the features of the sentences with those numbers. A large corpus's are never all held."""
 
@@ -72,6 +71,12 @@ class Weights(NamedTuple):
 
     def attributes(self) -> Ints:
         return row_of_each(self.starts)
+
+    def groups(self) -> Ints:
+        """For each weight, the number of its (attribute, block)."""
+        opens = np.append(np.diff(self.blocks, prepend=-1) != 0, False)
+        opens[self.starts] = True
+        return np.asarray(opens[:-1].cumsum() - 1)
 
     def without_zeros(self) -> "Weights":
         kept = np.flatnonzero(self.values)

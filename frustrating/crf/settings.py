@@ -1,4 +1,4 @@
-"""The settings of a training run. Names and defaults are CRFsuite's."""
+"""The settings of a training run. Those that CRFsuite has keep its names and defaults."""
 
 import math
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ class CRFSettings:
     epsilon: float = 1e-5  # stop when ‖gradient‖ / max(1, ‖w‖) is this small,
     delta: float = 1e-5  # or when the loss falls by less than this share of itself
     period: int = 10  # over this many iterations
+    soft_limit: int | None = None  # from this iteration on, a much larger fall is asked for
     max_linesearch: int = 20
     min_freq: float = 0.0
     all_possible_states: bool = False

@@ -17,7 +17,7 @@ from frustrating.crf.problem import Problem
 from frustrating.crf.shares import Share
 from frustrating.crf.simd import LANES
 from frustrating.crf.workspace import STRETCH, Size, Tables, Workspace
-from frustrating.kernels import kernel, subroutine
+from frustrating.kernels import int64, kernel, subroutine
 
 
 class Batches(NamedTuple):
@@ -94,7 +94,7 @@ def _evaluate(
         errors.flat[place] = 0.0
     for link in range(n_links):
         weights.flat[plan.places[link]] += vector[parameters[link]]
-    add_up(plan.bundles, np.int64(0), plan.cell_labels, weights, weights.rows[first_bundle:])
+    add_up(plan.bundles, int64(0), plan.cell_labels, weights, weights.rows[first_bundle:])
     link = n_links
     for i in range(len(scores)):
         for j in range(len(scores)):
@@ -107,7 +107,7 @@ def _evaluate(
     for batch in range(len(batches.lengths)):
         loss += _run_batch(plan, batches, batch, tables)
 
-    spread(plan.bundles, np.int64(0), plan.cell_labels, errors, errors.rows[first_bundle:])
+    spread(plan.bundles, int64(0), plan.cell_labels, errors, errors.rows[first_bundle:])
     for link in range(n_links):
         gradient[link] = errors.flat[plan.places[link]]
     pair = 0
@@ -138,11 +138,11 @@ def _run_batch(plan: Plan, batches: Batches, batch: int, tables: Tables) -> floa
         rows = tables.token_rows[: count * LANES]
 
         if turn > last:
-            copy_position(lattice.potentials, np.int64(0), lattice.potentials, count)
+            copy_position(lattice.potentials, int64(0), lattice.potentials, count)
         elif turn > 0:
-            copy_position(lattice.alpha, np.int64(STRETCH), tables.checkpoints, stretch)
+            copy_position(lattice.alpha, int64(STRETCH), tables.checkpoints, stretch)
         if stretch > 0:
-            copy_position(tables.checkpoints, stretch, lattice.alpha, np.int64(0))
+            copy_position(tables.checkpoints, stretch, lattice.alpha, int64(0))
         add_up(plan.tokens, first, plan.cell_labels, tables.weights, rows)
         for row in range(len(rows) if pinned else 0):
             pin = batches.gold[first + row]

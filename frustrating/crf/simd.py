@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import BaseTuple
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from frustrating.arrays import Floats
@@ -71,7 +72,7 @@ def exp(vector: Vector) -> Vector:
     return np.exp(np.maximum(vector, _EXP_FLOOR[8 * vector.itemsize]))
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):
     def __init__(self, dtype: Any) -> None:
         super().__init__(f"{dtype}x{LANES}")
         self.dtype = dtype
@@ -186,7 +187,7 @@ def _load_or_store(context: Any, builder: Any, signature: Any, values: Any) -> A
 
 
 def _transpose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Vector k gathers rows k, k + 4, ... Two rounds of interleaving then turn each 4 × 4 square."""
+    """Vector k gathers rows k, k + 4, ... Two interleavings then turn each 4 × 4 square."""
     pointer = partial(_pointer, context, builder, signature, values)
     t, row, column = values[2:]
     vectors = [
@@ -216,9 +217,9 @@ for _name, _opcode in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
         _binary(_function, partial(getattr(ir.IRBuilder, _opcode), flags=_FUSABLE))
 
 type_callable(load)(lambda _: lambda array, index: _VectorType(array.dtype))
-lower_builtin(load, types.Array, types.BaseTuple)(_load_or_store)
+lower_builtin(load, types.Array, BaseTuple)(_load_or_store)
 type_callable(store)(lambda _: lambda array, index, vector: types.none)
-lower_builtin(store, types.Array, types.BaseTuple, _VectorType)(_load_or_store)
+lower_builtin(store, types.Array, BaseTuple, _VectorType)(_load_or_store)
 type_callable(transpose)(lambda _: lambda source, target, t, row, column: types.none)
 lower_builtin(transpose, types.Array, types.Array, *[types.intp] * 3)(_transpose)
 type_callable(exp)(lambda _: lambda vector: vector)

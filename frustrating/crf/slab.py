@@ -38,11 +38,13 @@ def cut_into_slabs(
 ) -> list[Slab]:
     count = min(32, 1 << max(0, (len(weights) // _LEAST_SIZE).bit_length() - 1))
     return [
-        Slab(
-            *(vector[start:end] for vector in (weights, trial, gradient, l1, l2, scale)),
-            np.zeros(end - start),
-            *np.zeros((2, end - start), np.float32),
-            np.zeros((2 * slots, end - start), np.float32),
+        Slab._make(
+            [
+                *(vector[start:end] for vector in (weights, trial, gradient, l1, l2, scale)),
+                np.zeros(end - start),
+                *np.zeros((2, end - start), np.float32),
+                np.zeros((2 * slots, end - start), np.float32),
+            ]
         )
         for start, end in pairwise(np.arange(count + 1) * len(weights) // count)
     ]
@@ -50,7 +52,7 @@ def cut_into_slabs(
 
 @kernel
 def move(slab: Slab, step: float) -> tuple[float, float]:
-    """Set the trial, stopping at 0 under L1. Gives its penalty, and the change the slope promises."""
+    """Set the trial, stopping at 0 under L1. Gives its penalty, and the slope's promise."""
     cost = promised = 0.0
     for i in range(len(slab.weights)):
         weight = slab.weights[i] + step * slab.direction[i]

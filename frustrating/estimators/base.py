@@ -154,7 +154,7 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         ]
 
     def predict_single(self, xseq: Sequence[Any], domain: str | None = None) -> list[str]:
-        return self.predict([xseq], domain)[0]
+        return self._fitted().predict(self._batch([xseq], None), domain)[0]
 
     def predict_marginals_single(
         self, xseq: Sequence[Any], domain: str | None = None

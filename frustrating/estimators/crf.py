@@ -113,6 +113,7 @@ class CRF(SequenceEstimator):
         *,
         domains: Domains = None,
         sample_weight: Iterable[float] | None = None,
+        scheduler: Any = None,
     ) -> Self:
         """A label may be `None` where it is unknown. The accuracy on `X_dev` is logged.
 
@@ -120,7 +121,7 @@ class CRF(SequenceEstimator):
         """
         if (X_dev is None) != (y_dev is None):
             raise SettingError("Pass both X_dev and y_dev, or neither. Domains go in as domains=.")
-        trainer = self._trainer()
+        trainer = self._trainer(scheduler)
         if self.model_filename is not None:
             check_output(self.model_filename)
         X, domains, _ = unpack(X, domains, None)
@@ -131,13 +132,13 @@ class CRF(SequenceEstimator):
         if self.model_filename is not None:
             model.save(self.model_filename, self._plain_params())
         for cached in ("state_features_", "transition_features_"):
-            vars(self).pop(cached, None)
+            self.__dict__.pop(cached, None)
         self.model_ = model
         if X_dev is not None and y_dev is not None:
             log.info("Accuracy on the dev data: %.4f", self.score(X_dev, y_dev))
         return self
 
-    def _trainer(self) -> Trainer:
+    def _trainer(self, scheduler: Any) -> Trainer:
         given = {
             name: value for name, value in self.get_params(deep=False).items() if value is not None
         }
@@ -154,6 +155,7 @@ class CRF(SequenceEstimator):
             settings,
             crfsuite=None if crfsuite["algorithm"] == "lbfgs" else crfsuite,
             jobs=self.n_jobs,
+            scheduler=scheduler,
             report=(lambda text, done, total: log.info("%s", text)) if self.verbose else None,
             previous=vars(self).get("model_") if self.warm_start else None,
         )

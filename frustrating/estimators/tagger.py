@@ -1,13 +1,14 @@
 """The template tagger, as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Mapping
-from typing import Self
+from typing import Any, Self
 
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus, Sentences, code_columns
 from frustrating.errors import DataError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
 from frustrating.features.sources import Words
+from frustrating.features.vectors import Vectors
 from frustrating.files import PathLike
 from frustrating.model.decoding import SentenceError
 from frustrating.model.model import Model, Span, spans_in_text
@@ -27,7 +28,7 @@ class Tagger(SequenceEstimator):
         features: PathLike | None = None,
         gazetteers: GazetteerOption = None,
         clusters: PathLike | Mapping[str, str] | None = None,
-        vectors: PathLike | None = None,
+        vectors: PathLike | Vectors | None = None,
         language: str | None = None,
         tokenizer: str | None = None,
         scheme: str | None = None,
@@ -70,14 +71,16 @@ class Tagger(SequenceEstimator):
         columns: Columns = None,
         sample_weight: Iterable[float] | None = None,
         dev: Corpus | None = None,
+        scheduler: Any = None,
     ) -> Self:
         """Train on lists of tokens and tags. A tag may be `None` where it is unknown.
 
-        `dev` is what `tune` chooses on. If training fails, the earlier model stays.
+        `dev` is what `tune` chooses on, and `scheduler` a Dask address or client.
+        If training fails, the earlier model stays.
         """
         options = self.get_params(deep=False)
         scheme, warm_start, jobs = map(options.pop, ("scheme", "warm_start", "n_jobs"))
-        recipe = Recipe.of(**options)
+        recipe = Recipe.of(**options, scheduler=scheduler)
         X, domains, columns = unpack(X, domains, columns)
         self.model_ = train_model(
             Corpus.of(X, y, domains, columns, scheme),

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from frustrating.adaptation import MODES
 from frustrating.corpus.column import code
@@ -110,6 +111,7 @@ def compare(
     scheme: str | None = None,
     tokenizer: str | None = None,
     n_jobs: int | None = None,
+    scheduler: Any = None,
     progress: Report | None = None,
 ) -> Comparison:
     """Train each mode on the train part of `data`, and score it on the test part, or on `test`.
@@ -135,6 +137,7 @@ def compare(
         max_iterations=max_iterations,
         tune=tune,
         encoding=encoding,
+        scheduler=scheduler,
     )
     options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
     runner = Runner(recipe, count_threads(n_jobs), progress)

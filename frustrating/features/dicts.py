@@ -115,7 +115,7 @@ def flatten(features: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
 def _attributes(key: str, value: Any) -> Iterable[tuple[str, float]]:
     if isinstance(value, str | bytes):
         return [(f"{key}:{_text(value)}", 1.0)]
-    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+    if isinstance(value, Iterable) and getattr(value, "shape", None) != ():
         return flatten(value, key + ":")
     try:
         if math.isfinite(value):

@@ -16,7 +16,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints
 from frustrating.features.templates import FIRST, LAST
 from frustrating.features.trie import Trie, child
-from frustrating.kernels import kernel, subroutine
+from frustrating.kernels import int64, kernel, subroutine
 
 EDGES = ["<s>", "</s>"]
 SOURCE, OFFSET, COLUMN, BASE = range(4)
@@ -92,11 +92,11 @@ def encode(
                     items[n_items] = -1 - bundle  # the trie may yet grow, so numbered below
                     n_items += 1
             for conjunction in range(n_groups, len(program.starts) - 1):
-                node = np.int64(-1)
+                node = int64(-1)
                 for atom in range(program.starts[conjunction], program.starts[conjunction + 1]):
                     source = atoms[atom, SOURCE]
                     row = _type_at(atoms[atom], type_ids, token, first, end) * widths[source]
-                    value = np.int64(values[table_starts[source] + row + atoms[atom, COLUMN]])
+                    value = int64(values[table_starts[source] + row + atoms[atom, COLUMN]])
                     if atom > program.starts[conjunction]:
                         node = child(trie, node, value)
                     elif value >= 0:

@@ -44,6 +44,7 @@ class Extractor:
         for asked in dict.fromkeys(atom.property for each in templates for atom in each.atoms):
             by_source[source_of(asked)].append(asked)
         self.columns = [source.argument for source in by_source if source.name == "column"]
+        self._has_vectors = Property("vector") in by_source
         self._widths = np.array(list(map(len, by_source.values())), np.int64)
         self._places: dict[Property, tuple[int, int]] = {}
         self._sources: list[Source] = []
@@ -109,7 +110,7 @@ class Extractor:
         values = np.frombuffer(bytearray().join(tables), np.int32)
         sizes = [len(table) // 4 for table in tables]
         strengths = ALL_ONES
-        if any(each is not None for each in reals):
+        if self._has_vectors:
             parts = zip(reals, sizes, strict=True)
             strengths = np.concatenate([np.ones(n) if each is None else each for each, n in parts])
         rows = encode(

@@ -18,14 +18,14 @@ import numpy as np
 
 from frustrating.arrays import Ints, check_indices, check_starts, starts_of
 from frustrating.corpus.column import Column, ColumnBuilder
-from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.normalize import check_language, lower_case
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.corpus.tokenizers import pieces
 from frustrating.errors import DataError
 from frustrating.features.properties import CACHED_WORDS
 from frustrating.features.trie import Trie, child, grow
 from frustrating.files import PathLike
-from frustrating.kernels import kernel
+from frustrating.kernels import int64, kernel
 
 ROLES = ["first", "inner", "last", "whole"]
 """A token's place in a match."""
@@ -111,7 +111,7 @@ class Gazetteers:
     def build(
         lists: Mapping[str, Iterable[str]], language: str | None = None, folds: Ints | None = None
     ) -> "Gazetteers":
-        entries, sizes = ColumnBuilder(), []
+        entries, sizes, language = ColumnBuilder(), [], check_language(language)
         for name in sorted(lists):
             before = len(entries)
             for entry in lists[name]:
@@ -163,9 +163,9 @@ _NO_FOLDS = np.empty(0, np.int32)
 @kernel
 def _add_entries(trie: Trie, ids: Ints, starts: Ints, latest: Ints, earlier: Ints) -> None:
     for entry in range(len(earlier)):
-        node = np.int64(0)
+        node = int64(0)
         for position in range(starts[entry], starts[entry + 1]):
-            node = child(trie, node, np.int64(ids[position]))
+            node = child(trie, node, int64(ids[position]))
         earlier[entry], latest[node] = latest[node], entry
 
 
@@ -186,10 +186,10 @@ def _match(
     found = np.zeros(n_lists, np.int32)
     for sentence in range(len(starts) - 1):
         for first in range(starts[sentence], starts[sentence + 1]):
-            node, n_found = np.int64(0), 0
+            node, n_found = int64(0), 0
             for last in range(first, starts[sentence + 1]):
                 for at in range(spelling_starts[ids[last]], spelling_starts[ids[last] + 1] - 1):
-                    node = child(index.trie, node, np.int64(spelling[at]))
+                    node = child(index.trie, node, int64(spelling[at]))
                 if node < 0:
                     break
                 entry = index.latest[node]
@@ -206,7 +206,7 @@ def _match(
                 for token in range(first, match_end[owner]):
                     opens, closes = token == first, token == match_end[owner] - 1
                     role = (3 if closes else 0) if opens else (2 if closes else 1)
-                    kind[token] = child(kinds, np.int64(kind[token]), owner * 4 + role)
+                    kind[token] = child(kinds, int64(kind[token]), owner * 4 + role)
 
     roles = np.empty((kinds.n_edges[0] + 1, n_lists), np.int32)
     for node in range(len(roles)):

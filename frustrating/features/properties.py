@@ -8,17 +8,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from frustrating.errors import SettingError, TemplateError, check_choice
+from frustrating.errors import SettingError, TemplateError
 
 CACHED_WORDS = 200_000
 """How many words' properties a model remembers while tagging."""
-
-# nltk's Snowball languages, listed here because importing nltk takes most of a second.
-STEMMED_LANGUAGES = (
-    *("arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian"),
-    *("italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish"),
-)
-LANGUAGES = (*STEMMED_LANGUAGES, "azerbaijani", "chinese", "japanese", "turkish")
 
 PLAIN = ("bias", "word", "lower", "shape", "long_shape", "digits", "length", "stem")
 NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster")
@@ -52,14 +45,6 @@ def register_property(name: str, function: WordFunction) -> WordFunction:
 
 def registered_names() -> list[str]:
     return list(_registered)
-
-
-def check_language(language: object) -> str | None:
-    if language is None:
-        return None
-    name = str(language).lower()
-    check_choice("language", name, LANGUAGES)
-    return name
 
 
 class _Shapes(dict[int, str]):

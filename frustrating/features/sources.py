@@ -16,9 +16,7 @@ from frustrating.features.lexicons import Lexicons
 from frustrating.features.properties import CACHED_WORDS, Property, word_function
 from frustrating.features.vectors import Vectors
 
-_VECTOR_LENGTH = float(
-    __import__("os").environ.get("VLEN", 2)
-)  # against 1 for a binary feature, under the same penalty
+_VECTOR_LENGTH = 2.5  # against 1 for a binary feature, under the same penalty
 
 
 class Words(NamedTuple):

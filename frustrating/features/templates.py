@@ -159,7 +159,7 @@ def _term(text: str, available: Available) -> tuple[list[Property], list[int], s
             "or lower[-1] & lower[0]."
         )
     written = "0" if match[3] is None else "".join(match[3].split())
-    offsets = []
+    offsets: list[int] = []
     for part in written.lower().split(","):
         offsets += [_ENDS[part]] if part in _ENDS else _numbers(part, -MAX_OFFSET, "an offset")
     arguments = [part.strip() for part in match[2].split(",")] if match[2] else []

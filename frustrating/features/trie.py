@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from frustrating.arrays import Ints
-from frustrating.kernels import kernel, subroutine
+from frustrating.kernels import int64, kernel, subroutine
 
 Result = TypeVar("Result")
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -59,12 +59,12 @@ def child(trie: Trie, node: int, symbol: int) -> int:
         return -1
     key = (node << 32) | symbol
     mask = len(trie.slots) - 1
-    slot = np.int64((np.uint64(key) * _GOLDEN) >> np.uint64(32)) & mask
+    slot = int64((np.uint64(key) * _GOLDEN) >> np.uint64(32)) & mask
     while trie.slots[slot] >= 0:
         if trie.keys[trie.slots[slot]] == key:
-            return trie.n_roots + trie.slots[slot]
+            return trie.n_roots + int64(trie.slots[slot])
         slot = (slot + 1) & mask
-    edge = trie.n_edges[0]
+    edge = int64(trie.n_edges[0])
     if edge == len(trie.keys):
         return -1
     trie.keys[edge], trie.slots[slot] = key, edge

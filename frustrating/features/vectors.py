@@ -84,10 +84,10 @@ def read_vectors(
     if not head:
         raise DataError(f"{path} holds no vectors.")
     width = max(1, len(head[0][1].split()) - 1)
-    lines = chain(head, lines)
+    all_lines = chain(head, lines)
     words: dict[str, None] = {}
-    blocks = []
-    while block := list(islice(lines, _SAMPLE_WORDS)):
+    blocks: list[Floats] = []
+    while block := list(islice(all_lines, _SAMPLE_WORDS)):
         rows = []
         for number, line in block:
             word, row = _parse(line, width, f"{path}:{number}")

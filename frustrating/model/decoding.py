@@ -9,8 +9,9 @@ import numpy as np
 from frustrating.arrays import Floats, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.schemes import Scheme
-from frustrating.crf.decoder import Chain, Posterior, best_paths, score_tokens
+from frustrating.crf.decoder import Chain, Posterior, best_paths
 from frustrating.crf.problem import View, Weights
+from frustrating.crf.scoring import Heavy, Scorer, score_tokens
 from frustrating.crf.settings import whole_number
 from frustrating.errors import DataError, SettingError, suggest
 from frustrating.features.matrix import TokenFeatures
@@ -42,10 +43,12 @@ class SentenceError(DataError):
 
 
 class Decoder:
-    def __init__(self, weights: Weights, view: View, states: States, scheme: Scheme) -> None:
-        self.weights, self.view, self.states = weights, view, states
+    def __init__(
+        self, weights: Weights, view: View, heavy: Heavy, states: States, scheme: Scheme
+    ) -> None:
+        self.view, self.states = view, states
         self.slots = [scheme.read(tag).slot for tag in states.tags]
-        self._columns = view.columns(len(weights.transitions))
+        self._scorer = Scorer.of(weights, view, heavy)
         self._tags = np.array(states.tags, object)
         labels, legal = view.labels[states.labels], states.grammar.legal
         transitions = weights.transitions[np.ix_(labels, labels)]
@@ -71,13 +74,10 @@ class Decoder:
         self, features: TokenFeatures, starts: Ints, pins: Column | None
     ) -> tuple[Floats, Ints]:
         """The states' scores (tokens, states), and the best legal path through each sentence."""
-        n_tokens = len(features.tokens.starts) - 1
-        scores = np.zeros((n_tokens, len(self.view.labels) + 1))
-        score_tokens(features, self.weights, self.view.blocks, self._columns, scores)
-        scores = scores.take(self.states.labels, axis=1)
+        scores = score_tokens(self._scorer, features).take(self.states.labels, axis=1)
         if pins is not None:
             self._pin(scores, pins)
-        path = np.zeros(n_tokens, np.int32)
+        path = np.zeros(len(scores), np.int32)
         if (failed := best_paths(scores, starts, self.chain, path)) >= 0:
             if pins is not None and any(pins[failed]):
                 raise SentenceError(failed, "no legal tag sequence has the pinned tags.")

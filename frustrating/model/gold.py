@@ -30,7 +30,7 @@ class Gold(NamedTuple):
         spelt = find_spans(tags, scheme).spell(inner)
         ids, choices = spelt.ids, _alone(spelt.types)
         if UNKNOWN in tags.types:
-            # Beside an unknown tag a span's ends are unsure, so any label that fits the tag will do.
+            # Beside an unknown tag a span's ends are unsure, so any label that fits will do.
             unknown = np.array([tag == UNKNOWN for tag in tags.types])[tags.ids]
             linked = np.diff(row_of_each(tags.starts)) == 0
             unsure = unknown.copy()
@@ -52,8 +52,8 @@ class Gold(NamedTuple):
 
     def labels_of_slots(self, rows: Ints) -> Ints:
         """The outside label, and all labels of the slots that those rows of `allowed` name."""
-        named = self.allowed[rows]
-        named = named[(rows < len(self.labels)) | ~named.all(axis=1)].any(axis=0)
+        allowed = self.allowed[rows]
+        named = allowed[(rows < len(self.labels)) | ~allowed.all(axis=1)].sum(axis=0)
         slots = [self.inner_scheme.read(label).slot for label in self.labels]
         kept = {None, *(slot for slot, is_named in zip(slots, named, strict=True) if is_named)}
         labels = [label for label, slot in enumerate(slots) if slot in kept]

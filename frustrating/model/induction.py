@@ -11,15 +11,13 @@ from frustrating.corpus.corpus import sentence_numbers
 from frustrating.corpus.schemes import Spans
 from frustrating.features.gazetteers import Gazetteers
 
-import os
-
-FOLDS = int(os.environ.get("FOLDS", 10))
-CLUSTERS = int(os.environ.get("CLUSTERS", 100))
-MINC = int(os.environ.get("MINC", 1))
+_FOLDS = 5
+_CLUSTERS = 50
+_MIN_COUNT = 2  # rarer words get no cluster, just as new words won't
 
 
 def induce_clusters(words: Column) -> dict[str, str]:
-    return brown_clusters(words, CLUSTERS, min_count=MINC)
+    return brown_clusters(words, _CLUSTERS, min_count=_MIN_COUNT)
 
 
 def induce_gazetteers(words: Column, spans: Spans, language: str | None) -> tuple[Gazetteers, Ints]:
@@ -29,7 +27,7 @@ def induce_gazetteers(words: Column, spans: Spans, language: str | None) -> tupl
     them blindly. A value therefore matches in a fold only if some other fold has it, which is how
     new text meets the lists. Repeats of a sentence share a fold.
     """
-    folds = (sentence_numbers([words]) % FOLDS).astype(np.int32)
+    folds = (sentence_numbers([words]) % _FOLDS).astype(np.int32)
     starts, ends, slot_ids = spans.table()
     span_folds = folds[np.searchsorted(words.starts, starts, side="right") - 1]
     packed = words.ids.tobytes()

@@ -1,6 +1,7 @@
 """A trained CRF with names for its labels and domains. It knows features only by number."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from frustrating.arrays import Bools, check_indices, check_starts, starts_of
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import Outcome, View, Weights
+from frustrating.crf.scoring import Heavy
 from frustrating.limits import MAX_LABELS
 from frustrating.model.decoding import Decoder
 from frustrating.model.grammar import States
@@ -25,6 +27,10 @@ class Labeller:
     seen: Bools | None = None  # for labels taken as they come: see `States.as_they_come`
     _decoders: dict[int, Decoder] = field(default_factory=dict, repr=False, compare=False)
 
+    @cached_property
+    def _heavy(self) -> Heavy:
+        return Heavy.of(self.weights)
+
     def decoder(self, view_number: int) -> Decoder:
         if view_number not in self._decoders:
             view = self.views[view_number]
@@ -34,7 +40,9 @@ class Labeller:
             else:
                 rows = np.append(view.labels, -1)
                 states = States.as_they_come(labels, self.scheme, self.seen[np.ix_(rows, rows)])
-            self._decoders[view_number] = Decoder(self.weights, view, states, self.scheme)
+            self._decoders[view_number] = Decoder(
+                self.weights, view, self._heavy, states, self.scheme
+            )
         return self._decoders[view_number]
 
     def state(self) -> dict[str, Any]:

@@ -1,25 +1,22 @@
 """How to train a template tagger: the options of `fit`, checked, with their defaults filled in."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from frustrating.adaptation import MODES, check_mode
 from frustrating.clusters.paths import read_paths
+from frustrating.corpus.normalize import check_language
 from frustrating.corpus.tokenizers import TOKENIZERS
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, check_choice
 from frustrating.features.gazetteers import Gazetteers, gazetteer_files, read_gazetteers
 from frustrating.features.lexicons import Lexicons, by_lower_case
-from frustrating.features.properties import check_language
 from frustrating.features.templates import BUILT_IN, FeatureSet
 from frustrating.features.vectors import Vectors, read_vectors
 from frustrating.files import PathLike
-
-log = logging.getLogger(__name__)
 
 PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
 _SETTINGS = ("c1", "c2", "c2_domain", "max_iterations")
@@ -78,6 +75,7 @@ class Recipe:
     tokenizer: str | None
     paper: bool
     tune: bool
+    scheduler: Any = None  # a Dask address or client
 
     @staticmethod
     def of(
@@ -98,6 +96,7 @@ class Recipe:
         max_iterations: int | None = None,
         tune: bool = False,
         encoding: str | None = None,
+        scheduler: Any = None,
     ) -> "Recipe":
         mode = check_mode(mode)
         check_choice("engine", engine, ("native", "crfsuite"))
@@ -115,11 +114,17 @@ class Recipe:
                 f"{cause} implies --labels all, so it can't go with --labels domain."
             )
 
+        if tune and engine == "crfsuite":
+            raise SettingError("--tune needs warm starts, and so the native engine.")
+
         given = {"c1": c1, "c2": c2, "c2_domain": c2_domain, "max_iterations": max_iterations}
         changes: dict[str, Any] = {
             name: value for name, value in given.items() if value is not None
         }
-        settings = CRFSettings(**asdict(PAPER_SETTINGS) | changes)
+        if not paper and max_iterations is None:
+            # The paper's cap leaves a large corpus far from the optimum.
+            changes |= {"max_iterations": None, "soft_limit": PAPER_SETTINGS.max_iterations}
+        settings = replace(PAPER_SETTINGS, **changes)
         if paper and (settings != PAPER_SETTINGS or features not in (None, "paper") or tune):
             raise SettingError(
                 "--paper fixes the features, the penalties and the iterations. To change them, "
@@ -135,6 +140,7 @@ class Recipe:
             tokenizer,
             paper,
             tune,
+            scheduler,
         )
 
     def for_mode(self, mode: str) -> "Recipe":

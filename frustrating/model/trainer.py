@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any, Generic, NamedTuple, Protocol
@@ -15,17 +16,17 @@ from frustrating.corpus.column import code
 from frustrating.crf.native import NativeEngine
 from frustrating.crf.problem import Outcome, Problem, View, Weights
 from frustrating.crf.settings import CRFSettings
-from frustrating.errors import DataError
+from frustrating.errors import DataError, SettingError
 from frustrating.model.gold import Gold
 from frustrating.model.labeller import Labeller
 from frustrating.model.predictor import AnyEncoder, Batch, Part, Predictor
 from frustrating.model.warm_start import carry_over
-from frustrating.threads import count_threads, thread_map
+from frustrating.threads import Map, count_threads, thread_map
 
 log = logging.getLogger(__name__)
 
 Report = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is."""
+"""Told what is being done, how much of it is done, and how much there is (0 if unknown)."""
 
 
 class Engine(Protocol):
@@ -35,12 +36,40 @@ class Engine(Protocol):
 
 
 class Prepared(NamedTuple, Generic[AnyEncoder]):
-    """The sentences of one group of domains, coded."""
+    """Some sentences, coded."""
 
     encoder: AnyEncoder
     batch: Batch
     gold: Gold
     units: Floats | None = None  # as in `Problem`
+
+
+@dataclass(frozen=True)
+class Run(Generic[AnyEncoder]):
+    """An engine that is set up for one group of domains."""
+
+    engine: Engine
+    encoder: AnyEncoder
+    gold: Gold
+    domains: list[str]
+    views: list[View]
+    report: Callable[[int, float], None]
+
+    @property
+    def has_own_blocks(self) -> bool:
+        return len(self.views[0].blocks) > 1
+
+    def train(self, settings: CRFSettings, start: Weights | None = None) -> Part[AnyEncoder]:
+        gold, (weights, outcome) = self.gold, self.engine.train(settings, self.report, start)
+        schemes = (gold.scheme, gold.inner_scheme)
+        labeller = Labeller(
+            gold.labels, self.domains, self.views, weights, outcome, *schemes, gold.seen
+        )
+        return Part(self.encoder, labeller)
+
+
+Tuner = Callable[[Ints, Callable[[Ints], Run[Any]]], CRFSettings]
+"""Chooses a group's settings, given its sentences and a way to start a run on some of them."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +79,7 @@ class Trainer:
     domain_labels: bool = False  # each domain sees only its own slots
     crfsuite: Mapping[str, Any] | None = None  # if given, CRFsuite trains, with these options
     jobs: int | None = None
+    scheduler: Any = None  # a Dask address or client
     report: Report | None = None
     previous: Predictor[Any] | None = None  # where to start from
 
@@ -58,6 +88,7 @@ class Trainer:
         domains: list[str],
         weights: Floats,
         prepare: Callable[[Ints], Prepared[AnyEncoder]],
+        tuner: Tuner | None = None,
     ) -> list[Part[AnyEncoder]]:
         """`prepare` codes the sentences with the given numbers, and must look at no others."""
         names, domain_ids = code(domains)
@@ -68,50 +99,71 @@ class Trainer:
         progress = _Progress(self, list(map(len, members)))
 
         def train_group(group: int) -> Part[AnyEncoder]:
-            sentences = members[group]
-            encoder, batch, gold, units = prepare(sentences)
-            own_ids = domain_ids[sentences] - names.index(groups[group][0])
-            views = self._views(gold, batch.starts, own_ids, len(groups[group]))
-            problem = Problem(
-                encoder.n_attributes,
-                lambda numbers: encoder.encode(batch.take(numbers)),
-                batch.starts,
-                gold.ids,
-                gold.allowed,
-                views,
-                own_ids % len(views),
-                weights[sentences],
-                units,
-            )
-            start = self.previous and carry_over(self.previous, encoder, gold.labels, groups[group])
-            with thread_map(threads // min(threads, len(groups))) as map_:
-                engine: Engine
-                if self.crfsuite is None:
-                    engine = NativeEngine(problem, self.settings, map_)
-                else:
-                    from frustrating.crf.crfsuite import CRFsuiteEngine
+            def start_run(sentences: Ints) -> Run[AnyEncoder]:
+                prepared = prepare(sentences)
+                own_ids = domain_ids[sentences] - names.index(groups[group][0])
+                problem = self._problem(prepared, own_ids, len(groups[group]), weights[sentences])
+                engine, report = self._engine(problem, map_, client), progress.of_group(group)
+                return Run(
+                    engine, prepared.encoder, prepared.gold, groups[group], problem.views, report
+                )
 
-                    engine = CRFsuiteEngine(problem, self.crfsuite)
-                trained = engine.train(self.settings, progress.of_group(group), start)
-            schemes = (gold.scheme, gold.inner_scheme, gold.seen)
-            return Part(encoder, Labeller(gold.labels, groups[group], views, *trained, *schemes))
+            # Each group gets its share of the threads, by size.
+            with thread_map(round(threads * len(members[group]) / len(domains))) as map_:
+                settings = tuner(members[group], start_run) if tuner else self.settings
+                run = start_run(members[group])
+                if self.previous is None:
+                    return run.train(settings)
+                start = carry_over(self.previous, run.encoder, run.gold.labels, run.domains)
+                return run.train(settings, start)
 
         largest_first = sorted(range(len(groups)), key=lambda group: -len(members[group]))
-        with thread_map(min(threads, len(groups))) as map_:
+        with self._connect() as client, thread_map(min(threads, len(groups))) as map_groups:
             try:
-                parts = dict(zip(largest_first, map_(train_group, largest_first), strict=True))
+                parts = dict(
+                    zip(largest_first, map_groups(train_group, largest_first), strict=True)
+                )
             finally:
                 progress.abandoned.set()
         return [parts[group] for group in range(len(groups))]
 
-    def _views(self, gold: Gold, starts: Ints, domain_ids: Ints, n_domains: int) -> list[View]:
+    def _problem(
+        self, prepared: Prepared[AnyEncoder], domain_ids: Ints, n_domains: int, weights: Floats
+    ) -> Problem:
+        encoder, batch, gold, units = prepared
         blocks = [np.array(seen, np.int32) for seen in adaptation.blocks_seen(self.mode, n_domains)]
-        if n_domains == 1 or not self.domain_labels:
-            return [View(seen, np.arange(len(gold.labels), dtype=np.int32)) for seen in blocks]
-        occurs = np.zeros((n_domains, len(gold.allowed)), bool)
-        occurs[np.repeat(domain_ids, np.diff(starts)), gold.ids] = True
-        labels = (gold.labels_of_slots(np.flatnonzero(row)) for row in occurs)
-        return list(map(View, cycle(blocks), labels))
+        labels: list[Ints] = [np.arange(len(gold.labels), dtype=np.int32)] * len(blocks)
+        if self.domain_labels and n_domains > 1:
+            occurs = np.zeros((n_domains, len(gold.allowed)), bool)
+            occurs[np.repeat(domain_ids, np.diff(batch.starts)), gold.ids] = True
+            labels = [gold.labels_of_slots(np.flatnonzero(row)) for row in occurs]
+        return Problem(
+            n_attributes=encoder.n_attributes,
+            features=lambda sentences: encoder.encode(batch.take(sentences)),
+            starts=batch.starts,
+            gold=gold.ids,
+            allowed=gold.allowed,
+            views=list(map(View, cycle(blocks), labels)),
+            view_ids=domain_ids % len(labels),
+            sentence_weights=weights,
+            units=units,
+        )
+
+    def _engine(self, problem: Problem, map_: Map, client: Any) -> Engine:
+        if self.crfsuite is None:
+            return NativeEngine(problem, self.settings, map_, client)
+        from frustrating.crf.crfsuite import CRFsuiteEngine
+
+        return CRFsuiteEngine(problem, self.crfsuite)
+
+    def _connect(self) -> Any:
+        if self.scheduler is None:
+            return nullcontext()
+        if self.crfsuite is not None:
+            raise SettingError("CRFsuite runs on one core. A scheduler needs the native engine.")
+        from frustrating.crf.remote import connect
+
+        return connect(self.scheduler)
 
 
 class _Progress:
@@ -131,8 +183,9 @@ class _Progress:
                 text = f"Training {adaptation.MODES[self._trainer.mode]}"
                 if len(self._sizes) == 1:
                     text += f", iteration {iteration}, loss {loss:,.1f}"
-                total = (self._trainer.settings.max_iterations or 0) * sum(self._sizes)
-                self._trainer.report(text, sum(self._done), total)
+                settings, done = self._trainer.settings, sum(self._done)
+                total = (settings.max_iterations or settings.soft_limit or 0) * sum(self._sizes)
+                self._trainer.report(text, done, total if done <= total else 0)
 
         return report
 

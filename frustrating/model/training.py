@@ -1,8 +1,9 @@
 """From a corpus and a recipe to a template tagger."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,19 +11,20 @@ import frustrating
 from frustrating.arrays import Floats, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.corpus import Corpus, sentence_numbers
-from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.normalize import STEMMED_LANGUAGES, lower_case
 from frustrating.corpus.schemes import Scheme, Spans, find_spans
 from frustrating.corpus.tokenizers import Tokenizer, learn_tokenizer
+from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, listing
 from frustrating.features.extractor import Extractor
-from frustrating.features.properties import STEMMED_LANGUAGES
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import Templates, parse_templates
 from frustrating.model.gold import Gold
 from frustrating.model.induction import induce_clusters, induce_gazetteers
 from frustrating.model.model import Model
 from frustrating.model.recipe import Recipe
-from frustrating.model.trainer import Prepared, Report, Trainer, usable_sentences
+from frustrating.model.trainer import Prepared, Report, Run, Trainer, usable_sentences
+from frustrating.model.tuning import choose_penalties
 
 log = logging.getLogger(__name__)
 
@@ -49,21 +51,37 @@ def train_model(
     is_blind = recipe.mode == "union" and recipe.labels == "all"
     corpus, weights = _canonical(replace(corpus, columns=used), spans, sample_weight, is_blind)
     del spans
-    tokenizers: dict[Extractor, Tokenizer] = {}
+    tokenizers: dict[str, Tokenizer] = {}  # both by the first domain of a group
+    tuned: dict[str, dict[str, Any]] = {}
 
     def prepare(sentences: Ints) -> Prepared[Extractor]:
         group = corpus if len(sentences) == len(corpus) else corpus.take(sentences)
-        prepared = _prepare(group, recipe)
-        tokenizers[prepared.encoder] = learn_tokenizer(group.tokens, recipe.tokenizer)
-        return prepared
+        tokenizers[min(group.domains)] = learn_tokenizer(group.tokens, recipe.tokenizer)
+        return _prepare(group, recipe)
 
-    crfsuite: dict[str, object] | None = {} if recipe.engine == "crfsuite" else None
+    def tune(sentences: Ints, start_run: Callable[[Ints], Run[Any]]) -> CRFSettings:
+        chosen = choose_penalties(corpus, dev, sentences, start_run, recipe.settings)
+        domains = sorted({corpus.domains[sentence] for sentence in sentences.tolist()})
+        tuned[domains[0]] = {"domains": domains, "c2": chosen.c2, "c2_domain": chosen.c2_domain}
+        return chosen
+
     trainer = Trainer(
-        recipe.mode, recipe.settings, recipe.labels == "domain", crfsuite, jobs, report, previous
+        recipe.mode,
+        recipe.settings,
+        domain_labels=recipe.labels == "domain",
+        crfsuite={} if recipe.engine == "crfsuite" else None,
+        jobs=jobs,
+        scheduler=recipe.scheduler,
+        report=report,
+        previous=previous,
     )
-    parts = trainer.train(corpus.domains, weights, prepare)
+    parts = trainer.train(corpus.domains, weights, prepare, tune if recipe.tune else None)
     about = {"version": frustrating.__version__, **recipe.summary(), "data": data}
-    return Model(parts, [tokenizers[p.encoder] for p in parts], recipe.resources.lexicons, about)
+    if recipe.tune:
+        about["tuned"] = [tuned[domain] for domain in sorted(tuned)]
+    return Model(
+        parts, [tokenizers[d] for d in sorted(tokenizers)], recipe.resources.lexicons, about
+    )
 
 
 def _canonical(
@@ -82,7 +100,7 @@ def _canonical(
     columns = [corpus.tokens, tags, *corpus.columns.values()]
     numbers = sentence_numbers(columns, None if is_blind else code(corpus.domains)[1])[usable]
     _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)
-    return corpus.take(usable[firsts]), np.bincount(numbers, weights[usable])
+    return corpus.take(usable[firsts]), np.bincount(numbers, weights[usable]).astype(float)
 
 
 def _templates(recipe: Recipe, columns: Iterable[str], slots: list[str]) -> Templates:

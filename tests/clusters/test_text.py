@@ -116,7 +116,7 @@ def test_wrong_shapes_are_refused(texts, message):
     [
         (b"a b\ncaf\xe9\n", "text:2: This is not UTF-8"),
         ("a b".encode("utf-16-le"), "text:1: This is not UTF-8"),
-        (gzip.compress(b"a b c", mtime=0)[:-6], "Can't read"),
+        (gzip.compress(b"a b c", mtime=0)[:-6], "gzip file is damaged"),
     ],
 )
 def test_unreadable_files_are_refused(tmp_path, content, message):

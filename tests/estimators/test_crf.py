@@ -129,7 +129,7 @@ def test_a_damaged_crfsuite_model_is_an_error_or_a_model(tmp_path):
     whole = path.read_bytes()
     for size in range(0, len(whole), 37):
         path.write_bytes(whole[:size])
-        with pytest.raises(FrustratingError, match="old.crfsuite"):
+        with pytest.raises(FrustratingError, match=r"old\.crfsuite"):
             CRF.from_crfsuite(path)
     refused = 0
     for at in range(300):

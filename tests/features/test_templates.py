@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from frustrating import FrustratingError, Tagger, register_property
 from frustrating.corpus.column import Column
+from frustrating.corpus.normalize import STEMMED_LANGUAGES
 from frustrating.errors import TemplateError
 from frustrating.features import properties
 from frustrating.features.extractor import Extractor
@@ -186,4 +187,4 @@ def test_a_template_file_as_windows_saves_it(tmp_path):
 def test_the_listed_stemmers_are_nltks():
     from nltk.stem.snowball import SnowballStemmer
 
-    assert set(properties.STEMMED_LANGUAGES) == set(SnowballStemmer.languages) - {"porter"}
+    assert set(STEMMED_LANGUAGES) == set(SnowballStemmer.languages) - {"porter"}

@@ -13,6 +13,7 @@ from frustrating import FrustratingError, Tagger
 from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import View, Weights
+from frustrating.crf.scoring import Heavy
 from frustrating.features.matrix import TokenFeatures
 from frustrating.model.decoding import Decoder
 from frustrating.model.grammar import States
@@ -42,7 +43,7 @@ def random_case(rng, length, inner, outer, spread):
             path = [labels.index(label) for label in spell(spans_of(tags), length, inner)]
             scores[tags] = emissions.sum(axis=1)[range(length), path].sum()
             scores[tags] += sum(transitions[pair] for pair in pairwise(path))
-    return Decoder(weights, view, states, Scheme(outer)), scores
+    return Decoder(weights, view, Heavy.of(weights), states, Scheme(outer)), scores
 
 
 @given(
@@ -112,7 +113,7 @@ def test_pins_that_cannot_hold_are_errors(daume):
     sentences = [["call", "home"]] * 2
     with pytest.raises(FrustratingError, match="Sentence 1: no legal tag sequence"):
         daume.predict(sentences, "communication", pinned=[[None, "O"], ["O", "I-contact_name"]])
-    with pytest.raises(FrustratingError, match="Sentence 1.*Did you mean 'B-contact_name'"):
+    with pytest.raises(FrustratingError, match=r"Sentence 1.*Did you mean 'B-contact_name'"):
         daume.predict(sentences, "communication", pinned=[[None, None], [None, "B-contactname"]])
     with pytest.raises(FrustratingError, match=r"pinned\[0\] has 1"):
         daume.predict(sentences, "communication", pinned=[[None], [None]])

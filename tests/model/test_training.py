@@ -72,8 +72,8 @@ def test_union_is_blind_to_the_domain(train, test):
 def test_noadapt_sees_nothing_of_other_domains(train):
     own = np.flatnonzero(np.array(train.domains) == "calendar")
     alone = Tagger("noadapt").fit(
-        train.take(own).tokens + [["一", "a.b", "Zzz"]],
-        train.take(own).tags + [["O", "B-new", "I-new"]],
+        [*train.take(own).tokens, ["一", "a.b", "Zzz"]],
+        [*train.take(own).tags, ["O", "B-new", "I-new"]],
         ["calendar"] * len(own) + ["other"],
     )
     together = fit(train, "noadapt")
@@ -121,8 +121,10 @@ def test_the_hash_seed_does_not_change_the_file(tmp_path):
 import sys
 from frustrating import CRF, Tagger, read_corpus
 c = read_corpus({str(SAMPLES / "assistant")!r}, "dev")
-Tagger(gazetteers={str(SAMPLES / "gazetteers")!r}).fit(c.tokens, c.tags, c.domains).save(sys.argv[1])
-CRF().fit([[{{"letters": set(w)}} for w in s] for s in c.tokens], c.tags, domains=c.domains).save(sys.argv[2])
+tagger = Tagger(gazetteers={str(SAMPLES / "gazetteers")!r})
+tagger.fit(c.tokens, c.tags, c.domains).save(sys.argv[1])
+X = [[{{"letters": set(word)}} for word in sentence] for sentence in c.tokens]
+CRF().fit(X, c.tags, domains=c.domains).save(sys.argv[2])
 """
     for seed in "12":
         paths = [tmp_path / (kind + seed) for kind in ("tagger", "crf")]
@@ -188,7 +190,7 @@ def test_unknown_tags_are_not_taken_for_outside(train, test, scheme):
 
 def test_a_sentence_of_unknown_tags_teaches_nothing(train):
     more = Tagger("union", **CONVERGED).fit(
-        train.tokens + [["call", "home"]], train.tags + [[None, None]]
+        [*train.tokens, ["call", "home"]], [*train.tags, [None, None]]
     )
     assert more.loss_ == pytest.approx(fit(train, "union", **CONVERGED).loss_, rel=1e-5)
 

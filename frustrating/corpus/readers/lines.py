@@ -16,7 +16,7 @@ from frustrating.limits import MAX_LINE_BYTES
 
 STDIN = "-"
 
-_BOM = "\ufeff"
+BOM = "\ufeff"
 # Text is decoded in blocks. Marking a bad byte, not raising at it, lets the error name its line.
 _UNDECODABLE = "\udcff"
 codecs.register_error("frustrating", lambda error: (_UNDECODABLE, getattr(error, "end", 0)))
@@ -31,27 +31,36 @@ def read_lines(
     path: str | os.PathLike[str], encoding: str | None = None
 ) -> Iterator[tuple[int, str]]:
     """Each line's number and text, without its end. The file may be gzipped, or `-` for stdin."""
-    name, number = name_of(path), 0
+    for number, piece in read_pieces(path, encoding, MAX_LINE_BYTES + 1):
+        line = piece.removesuffix("\n")
+        if len(line) > MAX_LINE_BYTES:
+            raise DataError(f"{name_of(path)}:{number}: The line is over {MAX_LINE_BYTES:,} bytes.")
+        # Joining files leaves BOMs on later lines too. One that stands alone is a token.
+        if BOM in line and (number == 1 or not line[1:2].isspace()):
+            line = line.removeprefix(BOM)
+        yield number, line
+
+
+def read_pieces(
+    path: str | os.PathLike[str], encoding: str | None, size: int
+) -> Iterator[tuple[int, str]]:
+    """Lines with their ends, in pieces of at most `size` characters, and their numbers."""
+    name, number = name_of(path), 1
     try:
         with ExitStack() as stack:
             text = _open(path, encoding or "utf-8", stack)
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_BYTES + 1), ""), 1):
-                line = line.removesuffix("\n")
-                if len(line) > MAX_LINE_BYTES:
-                    raise DataError(f"{name}:{number}: The line is over {MAX_LINE_BYTES:,} bytes.")
-                if _UNDECODABLE in line or (number == 1 and "\0" in line):
+            for piece in iter(partial(text.readline, size), ""):
+                if _UNDECODABLE in piece or (number == 1 and "\0" in piece):
                     raise UnicodeError
-                # Joining files leaves BOMs on later lines too. One that stands alone is a token.
-                if _BOM in line and (number == 1 or not line[1:2].isspace()):
-                    line = line.removeprefix(_BOM)
-                yield number, line
+                yield number, piece
+                number += piece[-1] == "\n"
     except UnicodeError:
         raise DataError(
-            f"{name}:{number or 1}: This is not {encoding or 'UTF-8'} text. Save it as UTF-8, or "
+            f"{name}:{number}: This is not {encoding or 'UTF-8'} text. Save it as UTF-8, or "
             "name its encoding with --encoding (Windows often writes cp1252 or utf-16)."
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise DataError(f"{name}:{number + 1}: The gzip file is damaged: {error}.") from None
+        raise DataError(f"{name}:{number}: The gzip file is damaged: {error}.") from None
     except OSError as error:
         raise DataError(f"Can't read {name}: {error.strerror or error}.") from None
 

@@ -1,0 +1,103 @@
+"""`frustrating fit` against the plain script, as whole processes."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import FRUSTRATING, NAMES, median_run, micro_f1, run, table
+from frustrating import Tagger
+
+PLAIN = ["--features", "plain", "--max-iterations", "100"]
+OURS = {
+    "noadapt": {"NoAdapt": []},
+    "union": {"Union": []},
+    "daume": {"Daume": [], "Daume, `--labels all`": ["--labels", "all"]},
+}
+HEADER = ["Corpus", "Mode", "Plain script", "frustrating", "Ratio", "Loss", "Micro F1", "Peak MB"]
+
+
+def peer(folder, mode, *options):
+    """Timed from its start to the end of training, so its evaluation costs it nothing."""
+    script = Path(__file__).with_name("plain_script.py")
+    finished = run(sys.executable, script, folder, mode, *options, until="trained")
+    return finished, json.loads(finished.output.splitlines()[-1])
+
+
+def ours(folder, mode, *options, times=3):
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch, "model")
+        command = [*FRUSTRATING, "fit", folder, "--mode", mode, "-o", model, *options]
+        run(*command, "--max-iterations", 1)  # so that the kernels are cached
+        return median_run(*command, times=times), Tagger.load(model).loss_, micro_f1(model, folder)
+
+
+def row(corpus, title, theirs, result, mine, same_objective=True):
+    finished, loss, f1 = mine
+    return [
+        NAMES[corpus],
+        title,
+        f"{theirs.seconds:,.1f} s",
+        f"{finished.seconds:.2f} s",
+        f"**{theirs.seconds / finished.seconds:.0f}x**",
+        f"{result['loss']:,.0f} / {loss:,.0f}" if same_objective else "",
+        f"{result['f1']:.2f} / {f1:.2f}",
+        f"{theirs.megabytes:,.0f} / {finished.megabytes:,.0f}",
+    ]
+
+
+def small_rows(data):
+    for corpus in ("massive-en", "snips"):
+        folder = data / "slots" / corpus
+        for mode, variants in OURS.items():
+            theirs, result = peer(folder, mode)
+            for title, options in variants.items():
+                mine = ours(folder, mode, *PLAIN, *options)
+                yield row(corpus, title, theirs, result, mine, same_objective=title != "Daume")
+        yield row(
+            corpus,
+            "Daume, one thread",
+            theirs,
+            result,
+            ours(folder, mode, *PLAIN, "--jobs", 1),
+            False,
+        )
+        yield row(corpus, "Daume, default features", theirs, result, ours(folder, mode), False)
+        theirs, result = peer(folder, mode, "--algorithm", "ap", "--iterations", 20)
+        yield row(
+            corpus,
+            "Daume, against 20 perceptron epochs",
+            theirs,
+            result,
+            ours(folder, mode, *PLAIN),
+            False,
+        )
+
+
+def small(data):
+    return table(HEADER, small_rows(data), text_columns=2)
+
+
+def large_rows(data):
+    folder = data / "slots" / "sgd"
+    yield row("sgd", "NoAdapt", *peer(folder, "noadapt"), ours(folder, "noadapt", *PLAIN, times=1))
+    for mode in ("union", "daume"):
+        theirs, result = peer(folder, mode, "--iterations", 2, "--no-test")
+        # The first iteration evaluates several times, so only the second stands for the other 98.
+        theirs = theirs._replace(seconds=theirs.seconds + 98 * result["iteration_seconds"][-1])
+        for title, options in OURS[mode].items():
+            finished, _, f1 = ours(folder, mode, *PLAIN, *options, times=1)
+            yield [
+                *(
+                    "SGD",
+                    title,
+                    f"{theirs.seconds:,.0f} s, extrapolated",
+                    f"{finished.seconds:.1f} s",
+                ),
+                *(f"**{theirs.seconds / finished.seconds:.0f}x**", "", f"- / {f1:.2f}"),
+                f"{theirs.megabytes:,.0f} / {finished.megabytes:,.0f}",
+            ]
+
+
+def large(data):
+    return table(HEADER, large_rows(data), text_columns=2)

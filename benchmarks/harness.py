@@ -1,0 +1,102 @@
+"""What the benchmarks share: timing a process, and putting a table into the docs."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+DOCS = Path(__file__).parents[1] / "docs"
+FRUSTRATING = [sys.executable, "-m", "frustrating"]
+NAMES = {
+    "massive-en": "MASSIVE en",
+    "massive-tr": "MASSIVE tr",
+    "massive-zh": "MASSIVE zh",
+    "snips": "SNIPS",
+    "sgd": "SGD",
+    "wnut17": "WNUT 17",
+}
+
+
+class Finished(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak resident size
+    output: str
+
+
+def run(*command, until=None, env=None):
+    """Time a whole process or, given `until`, up to that line of its output."""
+    started, seconds, lines = time.perf_counter(), None, []
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(
+        list(map(str, command)), env=os.environ | (env or {}), **streams
+    ) as child:
+        for line in child.stdout:
+            lines.append(line)
+            if line.strip() == until:
+                seconds = time.perf_counter() - started
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed:\n{''.join(lines)}")
+    return Finished(
+        seconds or time.perf_counter() - started, usage.ru_maxrss / 1024, "".join(lines)
+    )
+
+
+def median_run(*command, times=3):
+    return sorted(run(*command) for _ in range(times))[times // 2]
+
+
+def median_seconds(function, times=3):
+    seconds = []
+    for _ in range(times):
+        started = time.perf_counter()
+        function()
+        seconds.append(time.perf_counter() - started)
+    return sorted(seconds)[times // 2]
+
+
+def micro_f1(model, data):
+    command = [*FRUSTRATING, "evaluate", model, data, "--json"]
+    return json.loads(subprocess.check_output(command))["micro_f1"]
+
+
+def table_row(*cells):
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def table(header, rows, text_columns=1):
+    aligns = [":--"] * text_columns + ["--:"] * (len(header) - text_columns)
+    lines = [table_row(*header), table_row(*aligns)]
+    for row in rows:
+        lines.append(table_row(*row))
+        print(lines[-1], flush=True)
+    return "\n".join(lines)
+
+
+def replace_once(page, pattern, text):
+    path = DOCS / page
+    content, count = re.subn(pattern, lambda match: text, path.read_text("utf-8"))
+    if count != 1:
+        sys.exit(f"docs/{page} must match {pattern} once.")
+    path.write_text(content, "utf-8")
+
+
+def publish(page, name, text):
+    """Put text between the marker comments of that name."""
+    begin, end = (f"<!-- {edge} {name} -->" for edge in ("begin", "end"))
+    replace_once(page, f"(?s){begin}.*{end}", f"{begin}\n{text}\n{end}")
+
+
+def main(page, description, sections):
+    """Run the sections that the command line names, or all. Each makes a table of the page."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
+    arguments = parser.parse_args()
+    for name in arguments.sections or sections:
+        publish(page, name, sections[name](arguments.data.absolute()))

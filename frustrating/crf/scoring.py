@@ -1,0 +1,99 @@
+"""Token scores from a trained model's weights, for one view."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Floats, Ints
+from frustrating.crf.emissions import block_range
+from frustrating.crf.problem import View, Weights
+from frustrating.crf.simd import LANES, load, padded, store
+from frustrating.features.matrix import TokenFeatures
+from frustrating.kernels import int64, kernel, subroutine
+from frustrating.sparse import Rows, single_entries, value_at
+
+_MOST_HEAVY = 2000
+_LEAST_HEAVY_WEIGHTS = 8
+
+
+class Heavy(NamedTuple):
+    """The attributes with the most weights. Each view keeps their sums ready, as dense rows."""
+
+    attributes: Ints
+    rows: Ints  # (all attributes,): the index among the heavy ones, or -1
+
+    @staticmethod
+    def of(weights: Weights) -> "Heavy":
+        sizes = np.diff(weights.starts)
+        candidates = np.flatnonzero(sizes >= _LEAST_HEAVY_WEIGHTS)
+        attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:_MOST_HEAVY]]
+        rows = np.full(len(sizes), -1, np.int16)
+        rows[attributes] = np.arange(len(attributes))
+        return Heavy(attributes, rows)
+
+
+class Scorer(NamedTuple):
+    weights: Weights
+    blocks: Ints
+    columns: Ints  # (the model's labels,): the place in the view, or -1
+    heavy_rows: Ints
+    heavy_sums: Floats  # (heavy attributes, the view's labels padded)
+
+    @staticmethod
+    def of(weights: Weights, view: View, heavy: Heavy) -> "Scorer":
+        columns, empty = (
+            view.columns(len(weights.transitions)),
+            np.empty((0, padded(len(view.labels)))),
+        )
+        scorer = Scorer(weights, view.blocks, columns, heavy.rows, empty)
+        sums = score_tokens(
+            scorer, TokenFeatures(len(heavy.rows), single_entries(heavy.attributes))
+        )
+        return scorer._replace(heavy_sums=sums)
+
+
+@kernel
+def score_tokens(scorer: Scorer, features: TokenFeatures) -> Floats:
+    """(tokens, the view's labels padded). Each bundle is summed when it is first met."""
+    tokens, bundles, width = features.tokens, features.bundles, scorer.heavy_sums.shape[1]
+    scores = np.zeros((len(tokens.starts) - 1, width), np.float64)
+    summed = np.empty((len(bundles.starts) - 1, width), np.float64)
+    is_summed = np.zeros(len(summed), np.int32)
+    for token in range(len(scores)):
+        for entry in range(tokens.starts[token], tokens.starts[token + 1]):
+            bundle = tokens.indices[entry] - features.n_attributes
+            if bundle < 0:
+                _add_entry(scorer, tokens, entry, scores, token)
+                continue
+            if not is_summed[bundle]:
+                is_summed[bundle] = 1
+                for column in range(width):
+                    summed[bundle, column] = 0.0
+                for part in range(bundles.starts[bundle], bundles.starts[bundle + 1]):
+                    _add_entry(scorer, bundles, part, summed, bundle)
+            _add_row(summed, bundle, value_at(tokens, entry), scores, token)
+    return scores
+
+
+@subroutine
+def _add_entry(scorer: Scorer, attributes: Rows, entry: int, scores: Floats, row: int) -> None:
+    attribute, value = int64(attributes.indices[entry]), value_at(attributes, entry)
+    if 0 <= scorer.heavy_rows[attribute] < len(scorer.heavy_sums):
+        _add_row(scorer.heavy_sums, int64(scorer.heavy_rows[attribute]), value, scores, row)
+        return
+    for block in scorer.blocks:
+        first, end = block_range(scorer.weights, attribute, block)
+        for index in range(first, end):
+            column = scorer.columns[scorer.weights.labels[index]]
+            if column >= 0:
+                scores[row, column] += value * scorer.weights.values[index]
+
+
+@subroutine
+def _add_row(source: Floats, source_row: int, value: float, scores: Floats, row: int) -> None:
+    for column in range(0, scores.shape[1], LANES):
+        store(
+            scores,
+            (row, column),
+            load(scores, (row, column)) + load(source, (source_row, column)) * value,
+        )
