@@ -31,12 +31,19 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine(function: Function, **options: Any) -> Function:
     """Compile a function that only kernels call, and that allocates nothing.
 
     Without reference counting, passing it arrays costs no atomic operations.
     """
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, _nrt=False, **_OPTIONS))
+    return cast(
+        Function, numba.njit(function, no_cpython_wrapper=True, _nrt=False, **_OPTIONS, **options)
+    )
+
+
+def inlined(function: Function) -> Function:
+    """A subroutine so short that a call would cost more than its work. It compiles more slowly."""
+    return subroutine(function, forceinline=True)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

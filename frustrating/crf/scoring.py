@@ -9,7 +9,7 @@ from frustrating.crf.emissions import block_range
 from frustrating.crf.problem import View, Weights
 from frustrating.crf.simd import LANES, load, padded, store
 from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import int64, kernel, subroutine
+from frustrating.kernels import inlined, int64, kernel
 from frustrating.sparse import Rows, single_entries, value_at
 
 _MOST_HEAVY = 2000
@@ -75,7 +75,7 @@ def score_tokens(scorer: Scorer, features: TokenFeatures) -> Floats:
     return scores
 
 
-@subroutine
+@inlined
 def _add_entry(scorer: Scorer, attributes: Rows, entry: int, scores: Floats, row: int) -> None:
     attribute, value = int64(attributes.indices[entry]), value_at(attributes, entry)
     if 0 <= scorer.heavy_rows[attribute] < len(scorer.heavy_sums):
@@ -89,7 +89,7 @@ def _add_entry(scorer: Scorer, attributes: Rows, entry: int, scores: Floats, row
                 scores[row, column] += value * scorer.weights.values[index]
 
 
-@subroutine
+@inlined
 def _add_row(source: Floats, source_row: int, value: float, scores: Floats, row: int) -> None:
     for column in range(0, scores.shape[1], LANES):
         store(

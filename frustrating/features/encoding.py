@@ -16,7 +16,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints
 from frustrating.features.templates import FIRST, LAST
 from frustrating.features.trie import Trie, child
-from frustrating.kernels import int64, kernel, subroutine
+from frustrating.kernels import inlined, int64, kernel
 
 EDGES = ["<s>", "</s>"]
 SOURCE, OFFSET, COLUMN, BASE = range(4)
@@ -29,12 +29,11 @@ class Program(NamedTuple):
     widths: Ints  # (sources,): properties in a row of values
 
 
-@subroutine
-def _type_at(atom: Ints, type_ids: Ints, token: int, first: int, end: int) -> int:
+@inlined
+def _type_at(offset: int, source: int, type_ids: Ints, token: int, first: int, end: int) -> int:
     """The row of values that an atom reads for a token of the sentence `first` to `end`."""
-    offset = atom[OFFSET]
     position = first if offset == FIRST else end - 1 if offset == LAST else token + offset
-    return 0 if position < first else 1 if position >= end else 2 + type_ids[atom[SOURCE], position]
+    return 0 if position < first else 1 if position >= end else 2 + type_ids[source, position]
 
 
 @kernel
@@ -86,7 +85,10 @@ def encode(
         first, end = starts[sentence], starts[sentence + 1]
         for token in range(first, end):
             for group in range(n_groups):
-                row = _type_at(atoms[program.starts[group]], type_ids, token, first, end)
+                atom = program.starts[group]
+                row = _type_at(
+                    atoms[atom, OFFSET], atoms[atom, SOURCE], type_ids, token, first, end
+                )
                 bundle = first_bundles[group] + row
                 if bundle_starts[bundle + 1] > bundle_starts[bundle]:
                     items[n_items] = -1 - bundle  # the trie may yet grow, so numbered below
@@ -95,7 +97,10 @@ def encode(
                 node = int64(-1)
                 for atom in range(program.starts[conjunction], program.starts[conjunction + 1]):
                     source = atoms[atom, SOURCE]
-                    row = _type_at(atoms[atom], type_ids, token, first, end) * widths[source]
+                    row = (
+                        _type_at(atoms[atom, OFFSET], source, type_ids, token, first, end)
+                        * widths[source]
+                    )
                     value = int64(values[table_starts[source] + row + atoms[atom, COLUMN]])
                     if atom > program.starts[conjunction]:
                         node = child(trie, node, value)
