@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from benchmarks.clustering import TARGET_BITS, mutual_information, read_tokens
+from benchmarks.clustering import mutual_information, read_tokens
 from frustrating.clusters import chunks, text
 from frustrating.clusters.brown import brown_clusters
 from frustrating.clusters.paths import read_paths
@@ -133,4 +133,4 @@ def test_a_bad_output_is_refused_before_the_text_is_read(tmp_path):
 
 def test_state_of_the_union_reaches_the_target_information(public_data):
     tokens = read_tokens([public_data / "text" / "en-sotu.txt.gz"])
-    assert mutual_information(tokens, cluster([tokens], 200)) >= TARGET_BITS
+    assert mutual_information(tokens, cluster([tokens], 200)) >= 1.655
