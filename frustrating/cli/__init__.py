@@ -24,7 +24,7 @@ for _command in (
     *(fit.fit, tag.tag, evaluate.evaluate, compare.compare),
     *(check.check, inspect.inspect, cluster.cluster, download.download),
 ):
-    app.command()(_command)
+    app.command(short_help=_command.__doc__)(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -27,7 +27,7 @@ def tag(
     model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
     source: Annotated[
         Path | None,
-        typer.Argument(metavar="[INPUT]", help="Text or data. By default, or with -, stdin."),
+        typer.Argument(metavar="INPUT", help="Text or data. By default, or with -, stdin."),
     ] = None,
     text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Tag this.")] = None,
     domain: Annotated[
@@ -50,7 +50,7 @@ def tag(
     encoding: reading.Encoding = None,
     domain_field: reading.DomainField = None,
 ) -> None:
-    """Find the slots in sentences: in colour on a terminal, and otherwise as JSON Lines."""
+    """Find the slots in sentences. Shown in colour, or written as JSON Lines."""
     from frustrating.corpus.reading import ReadOptions, Record, read_records
     from frustrating.model.model import Model
     from frustrating.model.stream import Extras, tag_records

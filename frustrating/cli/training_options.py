@@ -15,7 +15,7 @@ def _option(name: str, metavar: str | None, text: str) -> Any:
 
 Data = Annotated[
     Path | None,
-    typer.Argument(metavar="[DATA]", help="A file or a folder. By default, the bundled sample."),
+    typer.Argument(metavar="DATA", help="A file or a folder. By default, the bundled sample."),
 ]
 Features = Annotated[
     str | None, _option("--features", "NAME_OR_FILE", "default, paper, plain, or a template file.")

@@ -96,7 +96,8 @@ class _Unavailable(TemplateError):
     pass
 
 
-def parse_templates(features: FeatureSet, available: Available) -> Templates:
+def parse_templates(features: FeatureSet, available: Available, lenient: bool = False) -> Templates:
+    """If `lenient`, every line is optional."""
     templates: dict[Template, None] = {}
     scheme = "bio"
     for number, full_line in enumerate(features.text.split("\n"), 1):
@@ -109,7 +110,7 @@ def parse_templates(features: FeatureSet, available: Available) -> Templates:
                 templates.update(dict.fromkeys(_expand(line, available)))
                 _check_count(len(templates))
         except TemplateError as error:
-            if not (optional and isinstance(error, _Unavailable)):
+            if not ((optional or lenient) and isinstance(error, _Unavailable)):
                 raise TemplateError(f"{features.source}, line {number}: {error}") from None
     if not templates:
         raise TemplateError(f"{features.source} has no templates. One looks like lower[-2..2].")

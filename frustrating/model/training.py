@@ -103,7 +103,9 @@ def _canonical(
     return corpus.take(usable[firsts]), np.bincount(numbers, weights[usable]).astype(float)
 
 
-def _templates(recipe: Recipe, columns: Iterable[str], slots: list[str]) -> Templates:
+def _templates(
+    recipe: Recipe, columns: Iterable[str], slots: list[str], lenient: bool = False
+) -> Templates:
     resources, given = recipe.resources, recipe.resources.lexicons
     available = {"seen_as": slots}
     if columns:
@@ -115,7 +117,7 @@ def _templates(recipe: Recipe, columns: Iterable[str], slots: list[str]) -> Temp
     if given.vector:
         available["vector"] = list(map(str, range(given.vector.values.shape[1])))
         available["vector_cluster"] = []
-    return parse_templates(recipe.features, available)
+    return parse_templates(recipe.features, available, lenient)
 
 
 def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> None:
@@ -142,7 +144,8 @@ def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> No
 def _prepare(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     language, lexicons = recipe.resources.language, recipe.resources.lexicons
     spans = find_spans(corpus.tags, corpus.scheme)
-    templates = _templates(recipe, corpus.columns, spans.slots)
+    # The whole corpus has passed the check, but one domain may lack a slot that is named.
+    templates = _templates(recipe, corpus.columns, spans.slots, lenient=True)
     folds = None
     if templates.use("cluster", "seen_as"):
         lowered = corpus.tokens.renamed(lower_case(word, language) for word in corpus.tokens.types)

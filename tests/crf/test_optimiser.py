@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.linear_model import ElasticNet
+from sklearn.linear_model import ElasticNet, Ridge
 
 from frustrating.crf import slab
 from frustrating.crf.lbfgs import Penalty, minimize
@@ -25,12 +25,16 @@ def test_least_squares_agrees_with_scikit_learn(l1, monkeypatch):
     weights, scale = np.zeros(30), rng.uniform(0.3, 3, 30).astype(np.float32)
     penalty = Penalty(np.full(30 * bool(l1), l1), np.full(30, 0.5))
     minimize(squares, weights, penalty, scale, TIGHT, lambda *_: None)
-    expected = ElasticNet(
-        (l1 + 1) / 60,
-        l1_ratio=l1 / (l1 + 1) + 1e-12,
-        fit_intercept=False,
-        tol=1e-12,
-        max_iter=10**5,
+    expected = (
+        Ridge(1, fit_intercept=False)
+        if not l1
+        else ElasticNet(
+            (l1 + 1) / 60,
+            l1_ratio=l1 / (l1 + 1),
+            fit_intercept=False,
+            tol=1e-12,
+            max_iter=10**5,
+        )
     )
     assert weights == pytest.approx(expected.fit(matrix, target).coef_, abs=1e-6)
     assert np.array_equal(weights == 0, expected.coef_ == 0)

@@ -35,3 +35,9 @@ def test_given_clusters_reach_words_that_training_lacks():
     clusters = {"Rome": "00", "oslo": "00", "sleep": "01", "work": "01"}
     tagger = Tagger(clusters=clusters).fit([["rome"], ["sleep"]] * 5, [["B-city"], ["O"]] * 5)
     assert tagger.predict([["oslo"], ["work"]]) == [["B-city"], ["O"]]
+
+
+def test_a_named_slot_may_be_absent_from_a_domain():
+    tagger = Tagger("noadapt", features="lower[0]\nseen_as(city)[0]")
+    X, y, domains = [["rome"], ["noon"]] * 3, [["B-city"], ["B-time"]] * 3, ["a", "b"] * 3
+    assert tagger.fit(X, y, domains).predict(X, domains) == y

@@ -30,11 +30,14 @@ def test_a_penalty_that_is_too_strong_is_lowered(train, test):
     assert again.fit(train.tokens, train.tags, train.domains).loss_ == after.loss_
 
 
-def test_domains_that_agree_are_pulled_together():
-    domains = list("abcdefgh")
-    tagger = tuned(noisy(0, domains, 0.25), noisy(1, domains, 0), c2_domain=0.1)
-    [chosen] = tagger.model_.about["tuned"]
-    assert chosen["c2_domain"] / chosen["c2"] > 0.5
+def test_the_domains_penalty_follows_how_much_they_agree():
+    def ratio(noise, flip_in):
+        domains = list("abcd")
+        tagger = tuned(noisy(0, domains, noise, flip_in), noisy(1, domains, 0, flip_in))
+        [chosen] = tagger.model_.about["tuned"]
+        return chosen["c2_domain"] / chosen["c2"]
+
+    assert ratio(0.2, flip_in=[]) > 1 >= ratio(0, flip_in=["a"])
 
 
 def test_noadapt_tunes_each_domain_on_its_own_dev(train, test):
