@@ -44,7 +44,8 @@ def check(
     train = training_part(parts)
     unmatched = []
     if gazetteers:
-        from frustrating.features.gazetteers import Gazetteers, read_gazetteers
+        from frustrating.features.gazetteer_files import read_gazetteers
+        from frustrating.features.gazetteers import Gazetteers
 
         lists = Gazetteers.build(read_gazetteers(gazetteers, encoding), language=language)
         unmatched = lists.unmatched(train.tokens)

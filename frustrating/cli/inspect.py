@@ -74,6 +74,10 @@ def _show_model(
 def _facts(model: "Model") -> dict[str, str]:
     about, data = model.about, model.about["data"]
     outcomes = [part.labeller.outcome for part in model.parts]
+    tuned = about.get("tuned", [])
+    for name in ("c2", "c2_domain") if tuned else ():
+        chosen = sorted({each[name] for each in tuned} - {None})
+        about = about | {name: " or ".join(map(str, chosen)) + " (tuned)" if chosen else None}
     settings = ("labels", "language", "c1", "c2", "c2_domain", "max_iterations", "engine")
     lexicons = dict.fromkeys(
         name for part in model.parts for name in part.encoder.lexicons.present()

@@ -41,6 +41,7 @@ class PartBuilder:
         self._untagged: Record | None = None  # the first text with neither spans nor markup
         self.n_texts = self._n_spans = self._n_cuts_at_marks = 0
         self._has_cut_a_word = False
+        self._cuts: list[tuple[int, int]] = []  # the sentence and token of each
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -72,7 +73,8 @@ class PartBuilder:
         tokens, tags, cuts = tag_text(record, self._tokenizer)
         self.n_texts += 1
         self._n_spans += len(record.spans or ())
-        for cut in cuts:
+        for token, cut in cuts.items():
+            self._cuts.append((len(self), token))
             around = (
                 (record.text or "")[max(cut - 20, 0) : cut],
                 (record.text or "")[cut : cut + 20],
@@ -128,7 +130,11 @@ class PartBuilder:
         tokens = self._spelled(self._tokens.build(), _token)
         tags = self._spelled(self._tags.build(), _tag)
         columns = {name: builder.build() for name, builder in self._columns.items()}
-        return Corpus(tokens, tags, self._checked_domains(), Scheme(), columns)
+        cuts = None
+        if self._cuts:
+            cuts = np.zeros(len(tokens.ids), bool)
+            cuts[[tokens.starts[sentence] + token for sentence, token in self._cuts]] = True
+        return Corpus(tokens, tags, self._checked_domains(), Scheme(), columns, cuts)
 
     def _spelled(self, column: Column, spell: Callable[[Any], str]) -> Column:
         """JSON can hold any value. Checking each type, not each token, costs next to nothing."""
@@ -186,6 +192,7 @@ def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) ->
             part.domains,
             scheme,
             part.columns,
+            part.cuts,
         )
         for name, part in parts.items()
     }

@@ -150,6 +150,14 @@ class ColumnBuilder:
         return Column(list(self._type_ids), ids, starts)
 
 
+def in_order_met(names: list[str], ids: Ints) -> tuple[list[str], Ints]:
+    """Renumber by first use, so that a subset's numbers owe nothing to the data around it."""
+    firsts = np.full(len(names), len(ids))
+    np.minimum.at(firsts, ids, np.arange(len(ids)))
+    order = np.argsort(firsts, kind="stable")
+    return [names[index] for index in order.tolist()], np.argsort(order).astype(np.int32)[ids]
+
+
 def check_length(n_tokens: int) -> None:
     if n_tokens > MAX_SENTENCE_TOKENS:
         raise DataError(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Ints
+from frustrating.arrays import Bools, Ints, positions_of
 from frustrating.corpus.column import Column, code
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
@@ -26,6 +26,7 @@ class Corpus:
     domains: list[str]  # one per sentence
     scheme: Scheme
     columns: dict[str, Column] = field(default_factory=dict)  # such as "pos"
+    cuts: Bools | None = None  # (tokens,): only a span's edge parts this token from the one before
 
     @staticmethod
     def of(
@@ -60,6 +61,9 @@ class Corpus:
             [self.domains[sentence] for sentence in sentences.tolist()],
             self.scheme,
             {name: column.take(sentences) for name, column in self.columns.items()},
+            None
+            if self.cuts is None
+            else self.cuts[positions_of(self.tokens.starts, sentences)[0]],
         )
 
     def fingerprint(self) -> str:

@@ -8,8 +8,8 @@ from frustrating.corpus.readers.record import CharacterSpan, Record
 from frustrating.corpus.tokenizers import Offsets, Tokenizer
 
 
-def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], list[int]]:
-    """The tokens, their BIO tags, and the offsets at which a span cut a token in two.
+def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], dict[int, int]]:
+    """The tokens, their BIO tags, and for each token that a span cut off, its offset.
 
     The text is split without a look at the spans, or the tokens would give the labels away.
     """
@@ -25,7 +25,8 @@ def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str]
             raise record.error(f"The {span.slot!r} span {span.start}-{span.end} holds no word.")
         slot = span.slot.strip()
         tags[first:last] = [f"B-{slot}"] + [f"I-{slot}"] * (last - first - 1)
-    cuts = sorted(set(starts).difference(start for start, _ in whole)) if offsets != whole else []
+    uncut = {start for start, _ in whole}
+    cuts = {token: start for token, start in enumerate(starts) if start not in uncut}
     return [text[start:end] for start, end in offsets], tags, cuts
 
 

@@ -155,12 +155,13 @@ class Posterior:
         table = self._table(self._scores, self._chain, False)
         prefixes = table[:, : len(self._transitions)]
         queue: list[tuple[float, int, int, int, Ints]] = []
+        hopeless = -np.inf  # enough paths in the queue score at least this
         ticket = count()  # breaks ties
 
         def offer(totals: Floats, first_token: int, parent: Ints) -> None:
             flat = totals.ravel()
             best = np.argpartition(-flat, n)[:n] if len(flat) > n else np.arange(len(flat))
-            for index in np.sort(best[flat[best] > -np.inf]).tolist():
+            for index in np.sort(best[flat[best] > hopeless]).tolist():
                 token, state = divmod(index, totals.shape[1])
                 heapq.heappush(
                     queue, (-flat[index], next(ticket), first_token + token, state, parent)
@@ -180,3 +181,6 @@ class Posterior:
                 ways -= ways[taken][:, None] + cost
                 ways[taken] = -np.inf
                 offer(ways, 0, path)
+            if len(queue) > 2 * n:
+                queue[:] = heapq.nsmallest(n, queue)
+                hopeless = -queue[-1][0] if queue else hopeless

@@ -35,6 +35,7 @@ class CRFSettings:
         for name in ("all_possible_states", "all_possible_transitions"):
             if getattr(self, name) not in (True, False):
                 raise SettingError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+            object.__setattr__(self, name, bool(getattr(self, name)))
 
 
 def non_negative(name: str, value: object) -> float:

@@ -59,6 +59,8 @@ class FeatureAugmenter(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The features, and each row's domain."""
         matrix = sparse.csr_matrix(validate_data(self, X, accept_sparse="csr", reset=reset))
         if self.domain_column is not None:
+            if self.domain_column not in range(-matrix.shape[1], matrix.shape[1]):
+                raise DataError(f"X has no column {self.domain_column!r} to take domains from.")
             numbers = matrix[:, self.domain_column].toarray().ravel().tolist()
             domains = [f"{number:.17g}" for number in numbers]
             matrix = matrix[:, self._feature_columns()]

@@ -154,7 +154,8 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         ]
 
     def predict_single(self, xseq: Sequence[Any], domain: str | None = None) -> list[str]:
-        return self._fitted().predict(self._batch([xseq], None), domain)[0]
+        model, (X, domains, columns) = self._fitted(), unpack([xseq], domain, None)
+        return model.predict(self._batch(X, columns), domains)[0]
 
     def predict_marginals_single(
         self, xseq: Sequence[Any], domain: str | None = None

@@ -128,14 +128,22 @@ class CRF(SequenceEstimator):
         sentences = FeatureDicts.of(X)
         tags = aligned(Column.of(y, "y", unknown=True), "y", sentences.starts)
         names = domain_names(domains, len(tags))
+        if X_dev is not None and y_dev is not None:
+            X_dev, dev_domains, _ = unpack(X_dev, None, None)
+            dev = FeatureDicts.of(X_dev)
+            y_dev = aligned(Column.of(y_dev, "y_dev", unknown=True), "y_dev", dev.starts)
+            if dev_domains is None and trainer.mode != "union" and len(set(names)) > 1:
+                raise SettingError("X_dev needs domains too. Pass with_domains(X_dev, domains).")
         model = DictModel.train(sentences, tags, names, sample_weight, trainer)
+        if y_dev is not None:
+            log.info(
+                "Accuracy on the dev data: %.4f", _accuracy(y_dev, model.predict(dev, dev_domains))
+            )
         if self.model_filename is not None:
             model.save(self.model_filename, self._plain_params())
         for cached in ("state_features_", "transition_features_"):
             self.__dict__.pop(cached, None)
         self.model_ = model
-        if X_dev is not None and y_dev is not None:
-            log.info("Accuracy on the dev data: %.4f", self.score(X_dev, y_dev))
         return self
 
     def _trainer(self, scheduler: Any) -> Trainer:
@@ -176,10 +184,7 @@ class CRF(SequenceEstimator):
 
     def score(self, X: Sentences, y: Sentences, domains: Domains = None) -> float:
         """Token accuracy, as in sklearn-crfsuite. For span F1, see `span_f1_scorer`."""
-        guess = Column.of(self.predict(X, domains), "predictions")
-        truth = aligned(Column.of(y, "y", unknown=True), "y", guess.starts)
-        expected, found = (np.array(each.types, object)[each.ids] for each in (truth, guess))
-        return float(np.sum(expected == found) / max(1, np.sum(expected != UNKNOWN)))
+        return _accuracy(y, self.predict(X, domains))
 
     @property
     def classes_(self) -> list[str]:
@@ -236,3 +241,10 @@ class CRF(SequenceEstimator):
         crf = cls()
         crf.model_ = DictModel.from_crfsuite(path)
         return crf
+
+
+def _accuracy(y: Sentences, predicted: Sentences) -> float:
+    guess = Column.of(predicted, "predictions")
+    truth = aligned(Column.of(y, "y", unknown=True), "y", guess.starts)
+    expected, found = (np.array(each.types, object)[each.ids] for each in (truth, guess))
+    return float(np.sum(expected == found) / max(1, np.sum(expected != UNKNOWN)))

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from frustrating.corpus.column import Column
-from frustrating.corpus.corpus import Corpus, Sentences, code_columns
-from frustrating.errors import DataError
+from frustrating.corpus.corpus import Corpus, Sentences, code_columns, domain_names
+from frustrating.errors import DataError, SettingError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
 from frustrating.features.sources import Words
 from frustrating.features.vectors import Vectors
@@ -80,6 +80,8 @@ class Tagger(SequenceEstimator):
         """
         options = self.get_params(deep=False)
         scheme, warm_start, jobs = map(options.pop, ("scheme", "warm_start", "n_jobs"))
+        if dev is not None and not (self.tune and isinstance(dev, Corpus)):
+            raise SettingError("dev is a Corpus, as from read_corpus or Corpus.of, for tune=True.")
         recipe = Recipe.of(**options, scheduler=scheduler)
         X, domains, columns = unpack(X, domains, columns)
         self.model_ = train_model(
@@ -102,7 +104,7 @@ class Tagger(SequenceEstimator):
         if not isinstance(text, str):
             raise DataError(f"tag takes one string, not {text!r:.60}. For tokens, use predict.")
         try:
-            offsets = self.model_.split(text, domain)
+            offsets = self.model_.split(text, *domain_names(domain, 1))
         except SentenceError as error:
             raise error.alone() from None
         [analysis] = self.analyse([[text[start:end] for start, end in offsets]], domain)
@@ -125,6 +127,6 @@ class Tagger(SequenceEstimator):
     def load(cls, path: PathLike) -> Self:
         """The saved tagger, with the arguments that would train it again."""
         model = Model.load(path)
-        tagger = cls(**Recipe.options_of(model.about, model.given))
+        tagger = cls(**Recipe.options_of(model.about, model.given), scheme=model.scheme.name)
         tagger.model_ = model
         return tagger

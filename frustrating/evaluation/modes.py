@@ -17,8 +17,7 @@ from frustrating.corpus.corpus import Corpus
 from frustrating.errors import DataError, SettingError, check_choice, suggest
 from frustrating.evaluation.evaluate import evaluate
 from frustrating.evaluation.experiment import Experiment
-from frustrating.evaluation.scores import Scores, score_tags
-from frustrating.features.sources import Words
+from frustrating.evaluation.scores import Scores
 from frustrating.model.recipe import Recipe
 from frustrating.model.trainer import Report
 from frustrating.model.training import train_model
@@ -78,12 +77,7 @@ class Runner:
         recipe, test = self._recipe_for(mode), experiment.test
         seen = _with_shuffled_domains(experiment, seed) if mode == SHUFFLED else experiment
         model = train_model(seen.train, recipe, dev=seen.dev, jobs=self.jobs, report=report)
-        if mode == SHUFFLED:
-            words = Words(test.tokens, test.columns)
-            tags = model.predict(words, seen.test.domains, jobs=self.jobs)
-            scores = score_tags(test.tags, tags, test.domains, test.scheme, model.scheme)
-        else:
-            scores = evaluate(model, test, self.jobs)
+        scores = evaluate(model, test, self.jobs, told=seen.test.domains)
         return Trial(scores, model.about.get("tuned"))
 
     def _recipe_for(self, mode: str) -> Recipe:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints, row_of_each
-from frustrating.corpus.column import UNKNOWN, Column, code
+from frustrating.corpus.column import Column, code
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
-from frustrating.corpus.schemes import Scheme, Spans, detect_scheme, find_spans
+from frustrating.corpus.joining import joined
+from frustrating.corpus.matching import match_spans
+from frustrating.corpus.schemes import Scheme, detect_scheme
 from frustrating.errors import DataError
 
 
@@ -112,11 +114,7 @@ def score_tags(
     truth = Column.of(gold, "y_true", unknown=True)
     guess = aligned(Column.of(predicted, "y_pred"), "y_pred", truth.starts)
     scheme = scheme or _scheme_of_both(truth, guess)
-    sides = find_spans(truth, scheme), find_spans(guess, predicted_scheme or scheme)
-    slots = sorted({*sides[0].slots, *sides[1].slots})
-    true, found = (_judgeable(side, slots, truth, scheme) for side in sides)
-    _, in_true, in_found = np.intersect1d(true[0], found[0], return_indices=True)
-    correct = true[:, in_true[(true[:, in_true] == found[:, in_found]).all(axis=0)]]
+    slots, correct, found, true = match_spans(truth, guess, scheme, predicted_scheme or scheme)
 
     names, domain_ids = code(domain_names(domains, len(truth)))
     kinds, sentence_of_token = (correct, found, true), row_of_each(truth.starts)
@@ -143,26 +141,7 @@ def span_f1(y_true: Sentences, y_pred: Sentences, *, scheme: str | None = None) 
 
 
 def _scheme_of_both(truth: Column, guess: Column, name: str | None = None) -> Scheme:
-    ids = np.concatenate([truth.ids, guess.ids + len(truth.types)])
-    starts = np.concatenate([truth.starts[:-1], guess.starts + len(truth.ids)])
-    types = truth.types + guess.types
-    return detect_scheme(Column(types, ids, starts).renamed(types), name)
-
-
-def _judgeable(spans: Spans, slots: list[str], truth: Column, scheme: Scheme) -> Ints:
-    """(3, spans): start, end and index in `slots`."""
-    starts, ends, slot_ids = spans.table()
-    table = np.array([starts, ends, np.array([slots.index(s) for s in spans.slots], int)[slot_ids]])
-    if UNKNOWN not in truth.types:
-        return table
-    unknown_before = np.append(
-        0, np.array([tag == UNKNOWN for tag in truth.types])[truth.ids].cumsum()
-    )
-    if scheme.has_spans:  # an unknown neighbour might belong to the span
-        sentences = np.searchsorted(truth.starts, starts, side="right")
-        starts = np.maximum(starts - 1, truth.starts[sentences - 1])
-        ends = np.minimum(ends + 1, truth.starts[sentences])
-    return table[:, unknown_before[starts] == unknown_before[ends]]
+    return detect_scheme(joined([truth, guess]), name)
 
 
 def _tally(keys: list[Ints], n_keys: int) -> Ints:

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_of
-from frustrating.corpus.column import check_length
+from frustrating.corpus.column import check_length, in_order_met
 from frustrating.errors import DataError
 from frustrating.features.matrix import TokenFeatures
 from frustrating.sparse import ALL_ONES, Rows, multiply, single_entries, take
@@ -62,6 +62,10 @@ class FeatureDicts(NamedTuple):
             return None
         uses = np.bincount(indices, sizes > 0).clip(1)
         return np.bincount(indices, sizes / uses[indices], len(self.names)).clip(1)
+
+    def in_order_met(self) -> "FeatureDicts":
+        names, indices = in_order_met(self.names, self.rows.indices)
+        return FeatureDicts(names, self.rows._replace(indices=indices), self.starts)
 
     def take(self, sentences: Ints) -> "FeatureDicts":
         """Those sentences, with only the names that they use."""

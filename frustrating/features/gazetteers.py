@@ -5,13 +5,10 @@ whether the data spells it `st. louis` or `St . Louis`. A match covers whole tok
 list, the leftmost match wins, and then the longest.
 """
 
-import csv
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import count
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,59 +16,13 @@ import numpy as np
 from frustrating.arrays import Ints, check_indices, check_starts, starts_of
 from frustrating.corpus.column import Column, ColumnBuilder
 from frustrating.corpus.normalize import check_language, lower_case
-from frustrating.corpus.readers.lines import read_lines
 from frustrating.corpus.tokenizers import pieces
-from frustrating.errors import DataError
 from frustrating.features.properties import CACHED_WORDS
 from frustrating.features.trie import Trie, child, grow
-from frustrating.files import PathLike
 from frustrating.kernels import int64, kernel
 
 ROLES = ["first", "inner", "last", "whole"]
 """A token's place in a match."""
-
-_NOT_LISTS = ("readme", "license", "licence", "copying", "notice")
-
-
-def gazetteer_files(paths: Iterable[PathLike]) -> list[Path]:
-    """The files named, and the lists in the folders named."""
-    files = []
-    for path in map(Path, paths):
-        inside = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.is_file()
-            and not file.name.lower().startswith(_NOT_LISTS)
-            and not any(part.startswith((".", "__")) for part in file.relative_to(path).parts)
-        ]
-        if path.is_dir() and not inside:
-            raise DataError(f"{path}: there are no gazetteer files in this folder.")
-        files += inside or [path]
-    return list({file.resolve(): file for file in files}.values())
-
-
-def read_gazetteers(paths: Iterable[PathLike], encoding: str | None = None) -> dict[str, list[str]]:
-    """Each file's entries, under its name. Of a table, the first column is taken."""
-    files = gazetteer_files(paths)
-    stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
-    repeats = Counter(stems)
-    lists: dict[str, list[str]] = {}
-    for file, stem in zip(files, stems, strict=True):
-        lines = [line.strip(" ") for _, line in read_lines(file, encoding)]
-        if ".csv" in file.name.lower():
-            lines = [_first_cell(line) for line in lines]
-        entries = [entry for line in lines if (entry := line.partition("\t")[0].strip())]
-        if not entries:
-            raise DataError(f"{file}: this gazetteer has no entries.")
-        name = stem if repeats[stem] == 1 else f"{file.absolute().parent.name}/{stem}"
-        lists.setdefault(name, []).extend(entries)
-    return lists
-
-
-def _first_cell(line: str) -> str:
-    if line.startswith('"'):
-        return next(csv.reader([line.replace('";', '",')[:100_000]]))[0]
-    return line.partition(";" if ";" in line else ",")[0]
 
 
 class _Index(NamedTuple):

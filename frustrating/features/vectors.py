@@ -1,5 +1,6 @@
 """Word vectors from GloVe or word2vec text files, as dense values and as a tree of clusters."""
 
+import logging
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from frustrating.corpus.normalize import lower_case
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.errors import DataError
 from frustrating.files import PathLike
+
+log = logging.getLogger(__name__)
 
 # Vectors travel in the model, and each dimension costs a weight per label and domain.
 MAX_DIMENSIONS = 50
@@ -78,9 +81,9 @@ def read_vectors(
     lines = (
         (number, line.rstrip()) for number, line in read_lines(Path(path), encoding) if line.strip()
     )
-    head = list(islice(lines, 2))
+    head, promised, n_rows = list(islice(lines, 2)), 0, 0
     if len(head) == 2 and len(fields := head[0][1].split()) == 2 and all(map(str.isdigit, fields)):
-        del head[0]  # word2vec's count of words and dimensions
+        promised, head = int(fields[0]), head[1:]  # word2vec's count of words and dimensions
     if not head:
         raise DataError(f"{path} holds no vectors.")
     width = max(1, len(head[0][1].split()) - 1)
@@ -88,7 +91,7 @@ def read_vectors(
     words: dict[str, None] = {}
     blocks: list[Floats] = []
     while block := list(islice(all_lines, _SAMPLE_WORDS)):
-        rows = []
+        rows, n_rows = [], n_rows + len(block)
         for number, line in block:
             word, row = _parse(line, width, f"{path}:{number}")
             if (word := lower_case(word, language)) not in words:
@@ -100,6 +103,10 @@ def read_vectors(
             axes = _main_axes(values - centre)
         blocks.append(
             _unit_length(np.einsum("ij,jk->ik", values - centre, axes)).astype(np.float16)
+        )
+    if n_rows < promised:
+        log.warning(
+            "%s has %d of the %d vectors that its first line counts.", path, n_rows, promised
         )
     return Vectors(list(words), np.concatenate(blocks))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from frustrating.adaptation import SHARED
 from frustrating.arrays import Ints
-from frustrating.corpus.column import Column
+from frustrating.corpus.column import Column, in_order_met
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme
 from frustrating.crf.crfsuite_file import read_crfsuite
@@ -35,8 +35,14 @@ class DictModel(Predictor[AttributeIndex]):
         usable, weights = usable_sentences(sentences.starts, sample_weight)
 
         def prepare(numbers: Ints) -> Prepared[AttributeIndex]:
-            group, own_tags = sentences.take(usable[numbers]), tags.take(usable[numbers])
-            gold = Gold.as_they_come(own_tags, _scheme_if_any(own_tags))
+            group, own_tags = (
+                sentences.take(usable[numbers]).in_order_met(),
+                tags.take(usable[numbers]),
+            )
+            gold = Gold.as_they_come(
+                Column(*in_order_met(own_tags.types, own_tags.ids), own_tags.starts),
+                _scheme_if_any(own_tags),
+            )
             return Prepared(AttributeIndex(group.names), group, gold, group.units())
 
         return DictModel(trainer.train([domains[n] for n in usable], weights[usable], prepare))

@@ -65,4 +65,7 @@ class States(NamedTuple):
     def as_they_come(labels: list[str], scheme: Scheme, seen: Bools) -> "States":
         """The labels are the tags, and whatever was `seen` in training is legal."""
         legal, joined = Grammar.of(labels, scheme)
-        return States(np.arange(len(labels)), labels, Grammar(legal | seen, joined))
+        legal |= seen
+        if not np.any(legal[-1, :-1] & legal[:-1, -1] & legal.diagonal()[:-1]):
+            legal[:] = True  # with no label that can fill any sentence, some would have no path
+        return States(np.arange(len(labels)), labels, Grammar(legal, joined))

@@ -81,7 +81,8 @@ class Predictor(Generic[AnyEncoder]):
         if domain is None or domain == DEFAULT_DOMAIN:
             raise SentenceError(
                 sentence,
-                "this model needs a domain (--domain, a 'domain' field, or domains= in Python). "
+                "this model needs a domain: --domain or a 'domain' field or, in Python, domains= "
+                "(with_domains inside scikit-learn's tools). "
                 f"Choose from {listing(self.domains, most=20)}.",
             )
         raise SentenceError(sentence, f"unknown domain {domain!r}. {suggest(domain, self.domains)}")

@@ -1,10 +1,10 @@
 """How to train a template tagger: the options of `fit`, checked, with their defaults filled in."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from frustrating.adaptation import MODES, check_mode
 from frustrating.clusters.paths import read_paths
@@ -12,7 +12,8 @@ from frustrating.corpus.normalize import check_language
 from frustrating.corpus.tokenizers import TOKENIZERS
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, check_choice
-from frustrating.features.gazetteers import Gazetteers, gazetteer_files, read_gazetteers
+from frustrating.features.gazetteer_files import gazetteer_files, read_gazetteers
+from frustrating.features.gazetteers import Gazetteers
 from frustrating.features.lexicons import Lexicons, by_lower_case
 from frustrating.features.templates import BUILT_IN, FeatureSet
 from frustrating.features.vectors import Vectors, read_vectors
@@ -21,6 +22,11 @@ from frustrating.files import PathLike
 PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
 _SETTINGS = ("c1", "c2", "c2_domain", "max_iterations")
 GazetteerOption = PathLike | Iterable[PathLike] | Mapping[str, Iterable[str]] | Gazetteers | None
+
+
+def _is_collection_of(kind: type, values: object) -> bool:
+    is_collection = isinstance(values, Collection) and not isinstance(values, str)
+    return is_collection and all(isinstance(value, kind) for value in cast(Iterable[Any], values))
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class Resources:
         clusters = self.clusters or {}
         if not isinstance(clusters, Mapping):
             clusters = read_paths(clusters, self.encoding)
+        if not _is_collection_of(str, [*clusters, *clusters.values()]):
+            raise SettingError("clusters must map each word to a string of bits, such as '0110'.")
         vectors = self.vectors
         if vectors is not None and not isinstance(vectors, Vectors):
             vectors = read_vectors(vectors, self.language, self.encoding)
@@ -59,8 +67,8 @@ class Resources:
             paths = [lists] if isinstance(lists, str | os.PathLike) else lists
             lists = read_gazetteers(paths, self.encoding)
         for name, entries in lists.items():
-            if isinstance(entries, str | os.PathLike):
-                raise SettingError(f"The gazetteer {name!r} must be a list of entries.")
+            if not _is_collection_of(str, [name]) or not _is_collection_of(str, entries):
+                raise SettingError(f"The gazetteer {name!r} must be a list of strings.")
         return Gazetteers.build(lists, self.language)
 
 
@@ -105,6 +113,9 @@ class Recipe:
         for option, value in (("--labels", labels), ("--c2-domain", c2_domain)):
             if value is not None and mode != "daume":
                 raise SettingError(f"{option} is an option of Daume alone, not of {MODES[mode]}.")
+        for option, given_path in (("features", features), ("vectors", vectors)):
+            if not isinstance(given_path, str | os.PathLike | Vectors | None):
+                raise SettingError(f"{option} must be a string or a path, not {given_path!r:.60}.")
         textbook = paper or engine == "crfsuite"
         labels = ("all" if textbook or mode != "daume" else "domain") if labels is None else labels
         check_choice("--labels value", labels, ("domain", "all"))
@@ -138,8 +149,8 @@ class Recipe:
             labels,
             engine,
             tokenizer,
-            paper,
-            tune,
+            bool(paper),
+            bool(tune),
             scheduler,
         )
 

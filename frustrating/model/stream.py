@@ -51,9 +51,15 @@ class Tagged(NamedTuple):
             paths = analysis.n_best(extras.n_best)
             found["n_best"] = [{"tags": tags, "probability": chance} for tags, chance in paths]
         own = dict(record.fields)
+        for name, values in ({"tags": record.tags or []} | record.columns).items():
+            if values and values not in own.values():  # from a file that has a row a token
+                own.setdefault(name, values)
         for name in found:
             if name in own and (name in ("tags", "spans") or own[name] != found[name]):
-                own.setdefault(f"input_{name}", own[name])
+                kept = f"input_{name}"
+                while kept in own:
+                    kept = f"input_{kept}"
+                own[kept] = own[name]
         return own | found
 
 

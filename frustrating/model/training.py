@@ -137,8 +137,9 @@ def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> No
     if given.gazetteer and (idle := given.gazetteer.unmatched(tokens)):
         log.warning("These gazetteers match nothing in the training data: %s.", listing(idle))
     language = recipe.resources.language
-    if given.cluster and not any(lower_case(w, language) in given.cluster for w in tokens.types):
-        log.warning("No word of the training data is in the clusters.")
+    for name, known in (("clusters", given.cluster), ("vectors", given.vector_cluster)):
+        if known and not any(lower_case(word, language) in known for word in tokens.types):
+            log.warning("No word of the training data is in the %s.", name)
 
 
 def _prepare(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:

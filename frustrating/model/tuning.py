@@ -10,7 +10,7 @@ import numpy as np
 from frustrating.arrays import Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.schemes import Spans, find_spans
+from frustrating.corpus.matching import match_spans
 from frustrating.corpus.split import hold_out
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import DataError
@@ -53,12 +53,12 @@ def choose_penalties(
 
 def _climb(run: Run[Any], dev: Corpus, settings: CRFSettings) -> CRFSettings:
     """Step both penalties together, and then each alone, for as long as the score rises."""
-    truth, words = _span_set(find_spans(dev.tags, dev.scheme)), Words(dev.tokens, dev.columns)
+    words = Words(dev.tokens, dev.columns)
 
     def score(part: Part[Any]) -> float:
         predicted = Column.of(Predictor([part]).predict(words, dev.domains), "predictions")
-        found = _span_set(find_spans(predicted, part.labeller.scheme))
-        return len(found & truth) / max(1, len(found) + len(truth))
+        _, correct, found, gold = match_spans(dev.tags, predicted, dev.scheme, part.labeller.scheme)
+        return correct.size / max(1, found.size + gold.size)
 
     def at(shared: int, own: int) -> CRFSettings:
         c2_domain = settings.c2 if settings.c2_domain is None else settings.c2_domain
@@ -83,9 +83,3 @@ def _climb(run: Run[Any], dev: Corpus, settings: CRFSettings) -> CRFSettings:
             if scores[point] > scores[best]:
                 best, best_part = point, part
     return at(*best)
-
-
-def _span_set(spans: Spans) -> set[tuple[int, int, str]]:
-    return {
-        (start, end, spans.slots[slot]) for start, end, slot in np.array(spans.table()).T.tolist()
-    }

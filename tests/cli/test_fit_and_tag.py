@@ -232,3 +232,34 @@ def test_an_explanation_adds_up_to_the_paths_score(mode, tmp_path):
     assert sum(parts) == pytest.approx(analysis.score)
     assert f"{analysis.score:+.3f}" in run(*arguments)
     assert json.loads(run("inspect", "m", "--json"))["slots"]["screen"]
+
+
+def test_tag_keeps_the_columns_of_a_conll_file(daume_file, tmp_path):
+    (tmp_path / "in.conll").write_text("call VB O\nhome NN B-who\n")
+    [line] = tagged(daume_file, "in.conll", "--domain", "communication")
+    assert (line["pos"], line["input_tags"]) == (["VB", "NN"], ["O", "B-who"])
+
+
+def test_rows_of_sentences_are_not_taken_for_tokens(daume_file, tmp_path):
+    (tmp_path / "in.tsv").write_text("call home\tcommunication\ndrive home\tplaces\n")
+    with pytest.raises(FrustratingError, match="header"):
+        tagged(daume_file, "in.tsv", "--domain", "places")
+
+
+@pytest.mark.parametrize(("options", "f1"), [([], 0), (["--tokenizer", "punctuation"], 100)])
+def test_evaluate_scores_what_tag_can_find(tmp_path, options, f1):
+    rows = [
+        {"text": f"a {city}-bound train", "spans": [[2, 6, "city"]]}
+        for city in ("Oslo", "Rome", "Lima")
+    ]
+    kept = [{"text": f"a well-known {noun}", "spans": []} for noun in ("bus", "car", "van")]
+    run("fit", write_lines(tmp_path / "train.jsonl", 4 * (rows + kept)), "-o", "m", *options)
+    write_lines(tmp_path / "new.jsonl", [{"text": "a Bern-bound train", "spans": [[2, 6, "city"]]}])
+    assert json.loads(run("evaluate", "m", "new.jsonl", "--json"))["micro_f1"] == f1
+    assert ([span["text"] for span in tagged("m", "new.jsonl")[0]["spans"]] == ["Bern"]) == bool(f1)
+
+
+def test_inspect_shows_the_tuned_penalties():
+    run("fit", "-o", "m", "--tune", "--features", "plain", "--max-iterations", 10)
+    [chosen] = Tagger.load("m").model_.about["tuned"]
+    assert f"c2 {chosen['c2']} (tuned)" in run("inspect", "m")

@@ -9,7 +9,7 @@ import pycrfsuite
 import pytest
 import sklearn_crfsuite
 
-from frustrating import CRF, FrustratingError, augment
+from frustrating import CRF, FrustratingError, augment, with_domains
 
 X = [[{"w": "a"}, {"w": "b"}], [{"w": "b"}, {"w": "a"}, {"w": "a"}]] * 5
 Y = [["A", "B"], ["B", "A", "A"]] * 5
@@ -288,3 +288,37 @@ def test_a_refit_forgets_the_old_weights():
     crf = CRF().fit(X, Y)
     assert ("w:a", "A") in crf.state_features_
     assert set(crf.fit([[["x"], ["y"]]], [["C", "D"]]).state_features_) == {("x", "C"), ("y", "D")}
+
+
+def test_flags_may_be_numbers():
+    assert (
+        CRF(all_possible_transitions=1).fit(X, Y).loss_
+        == CRF(all_possible_transitions=True).fit(X, Y).loss_
+    )
+
+
+def test_dev_data_is_checked_before_training(caplog):
+    crf, domains = CRF(), ["p", "q"] * 5
+    with pytest.raises(FrustratingError, match="with_domains"):
+        crf.fit(X, Y, X, Y, domains=domains)
+    with pytest.raises(FrustratingError, match="y_dev"):
+        crf.fit(X, Y, X, Y[:1])
+    assert not hasattr(crf, "model_")
+    with caplog.at_level("INFO"):
+        crf.fit(X, Y, with_domains(X, domains), Y, domains=domains)
+    assert "dev data: 1.0000" in caplog.text
+
+
+def test_every_sentence_has_a_path():
+    assert CRF().fit([[["a"], ["b"]]], [["B-x", "E-x"]]).predict_single([["a"]]) == ["B-x"]
+
+
+def test_noadapt_sees_nothing_of_other_domains(data):
+    x, y, domains = data
+    own = [n for n, domain in enumerate(domains) if domain == "places"]
+    alone = CRF().fit([x[n] for n in own], [y[n] for n in own])
+    together = CRF(mode="noadapt").fit(x, y, domains=domains).state_features_
+    assert all(
+        together[f"@places|{name}", label] == w
+        for (name, label), w in alone.state_features_.items()
+    )

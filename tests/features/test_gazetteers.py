@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from frustrating import FrustratingError, Tagger
 from frustrating.corpus.column import Column
-from frustrating.features.gazetteers import ROLES, Gazetteers, read_gazetteers
+from frustrating.features.gazetteer_files import read_gazetteers
+from frustrating.features.gazetteers import ROLES, Gazetteers
 
 
 def roles(lists, sentences, entry_folds=None, folds=None):
@@ -72,7 +73,8 @@ def test_files_and_folders(tmp_path):
     for name, content in {
         "a/city.txt": b"\xef\xbb\xbfParis\r\n\r\n  Washington, D.C. \r\n",
         "b/city.txt.gz": gzip.compress(b"Rome\t2800000\n"),
-        "b/food.csv": b'pie;1\n"mac, cheese",2\nham,3\n',
+        "b/food.csv": b'pie,1\n"mac, cheese",2\nham,3\n',
+        "b/license_plate.txt": b"# one a line\n\tAB 123\n",
         "b/README": b"about",
         "b/.DS_Store": b"\xff",
     }.items():
@@ -81,11 +83,27 @@ def test_files_and_folders(tmp_path):
     assert read_gazetteers([tmp_path, tmp_path / "a" / "city.txt"]) == {
         "a/city": ["Paris", "Washington, D.C."],
         "b/city": ["Rome"],
+        "license_plate": ["AB 123"],
         "food": ["pie", "mac, cheese", "ham"],
     }
     (tmp_path / "empty.txt").write_text("\n")
     with pytest.raises(FrustratingError, match="no entries"):
         read_gazetteers([tmp_path / "empty.txt"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oslo\nWashington, D.C.\nNew York\n",
+        'City\nOslo\n"Washington, D.C."\n"New\nYork"\n',
+        'name,note\nOslo,big; cold\n"Washington, D.C.",\n,\nNew York,x\n',
+        "sep=;\nOur cities;\n;\nName;Size\nOslo;0,7\nWashington, D.C.;0,7\nNew York;8\n",
+        "Oslo\t1\nWashington, D.C.\t2\nNew York\t3\n",
+    ],
+)
+def test_a_spreadsheets_first_column(tmp_path, text):
+    (tmp_path / "city.csv").write_text(text)
+    assert read_gazetteers([tmp_path]) == {"city": ["Oslo", "Washington, D.C.", "New York"]}
 
 
 def test_unseen_entries_help_and_idle_lists_are_reported(caplog):

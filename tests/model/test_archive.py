@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,3 +135,14 @@ def test_saving_keeps_links_and_permissions(daume, tmp_path):
     for path in (tmp_path, tmp_path / "missing" / "m", os.devnull):
         with pytest.raises(FrustratingError, match="Can't write"):
             daume.save(path)
+
+
+def test_released_models_tag_as_they_did():
+    """Each was trained with every kind of lexicon, and its JSON holds what it gave then."""
+    models = sorted(Path(__file__).with_name("released").glob("*.bin"))
+    assert len(models) == 2 * archive.FORMAT_VERSION
+    for path in models:
+        case = json.loads(path.with_suffix(".json").read_text())
+        estimator = (CRF if "crf" in path.name else Tagger).load(path)
+        [paths] = estimator.predict_n_best([case["sentence"]], 3, case["domain"])
+        assert paths == [(tags, pytest.approx(chance)) for tags, chance in case["n_best"]]

@@ -180,9 +180,7 @@ def test_unknown_tags_are_not_taken_for_outside(train, test, scheme):
     tags = [spell(spans_of(each), len(each), scheme) for each in train.tags]
     hidden = [[None if rng.random() < 0.3 else tag for tag in each] for each in tags]
     outside = [[tag or "O" for tag in each] for each in hidden]
-    partial, wrong = (
-        Tagger(scheme=scheme).fit(train.tokens, y, train.domains) for y in (hidden, outside)
-    )
+    partial, wrong = (Tagger().fit(train.tokens, y, train.domains) for y in (hidden, outside))
     assert partial.score(test.tokens, test.tags, test.domains) > 0.15 + wrong.score(
         test.tokens, test.tags, test.domains
     )
@@ -231,6 +229,9 @@ def test_the_papers_unprefixed_tags_come_back_as_they_were():
         ({"engine": "crfsuite", "c2_domain": 2}, "native"),
         ({"paper": True, "c2": 0.1}, "--paper fixes"),
         ({"c2": -1}, "c2 must be"),
+        ({"features": ["lower[0]"]}, "features must be"),
+        ({"gazetteers": {"city": [["New", "York"]]}}, "list of strings"),
+        ({"clusters": {"a": 12}}, "string of bits"),
         ({"c1": "abc"}, "c1 must be"),
         ({"features": "plian"}, "Did you mean 'plain'"),
         ({"language": "englsh"}, "Did you mean 'english'"),

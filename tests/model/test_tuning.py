@@ -59,3 +59,12 @@ def test_noadapt_tunes_each_domain_on_its_own_dev(train, test):
 def test_too_little_data_keeps_the_defaults(mode):
     tagger = tuned(Corpus.of([["a"], ["b"]], [["B-x"], ["O"]], ["p", "q"]), None, mode)
     assert {each["c2"] for each in tagger.model_.about["tuned"]} == {1.0}
+
+
+def test_unknown_dev_tags_are_not_counted_against_a_prediction(train, test):
+    def chosen(dev):
+        tagger = Tagger(features="plain", tune=True, max_iterations=20)
+        return tagger.fit(train.tokens, train.tags, train.domains, dev=dev).model_.about["tuned"]
+
+    tags = [each if number < 20 else [None] * len(each) for number, each in enumerate(test.tags)]
+    assert chosen(Corpus.of(test.tokens, tags, test.domains)) == chosen(test.take(np.arange(20)))

@@ -101,7 +101,7 @@ def _has_columns(source: Source, named: str | None) -> bool:
     """Whether the lines are rows of tokens. This reads no further than it must to say no."""
     source.lines, lines = tee(source.lines)
     widths: list[int] = []
-    tagged = tabbed = blank = certain = 0
+    tagged = tabbed = spaced = blank = certain = 0
     for number, line in lines:
         if DOCUMENT_START in line:
             return True
@@ -117,6 +117,7 @@ def _has_columns(source: Source, named: str | None) -> bool:
             widths.append(len(cells))
             tagged += bool(tags) and len(cells) > 1
             tabbed += in_tabs
+            spaced += "\t" in line and " " in line.partition("\t")[0].strip()
             certain += any(tag[0] in "BI" for tag in tags) or bool(tags and in_tabs)
         # On a pipe, one whole sentence is enough to go on.
         if number > 200 or (blank and certain and source.sample_size() == 1):
@@ -128,6 +129,8 @@ def _has_columns(source: Source, named: str | None) -> bool:
     if tagged >= 0.8 * len(widths) and (certain or (regular and len(widths) > 2)):
         return True
     if named:
+        if 2 * spaced > len(widths):  # a sentence in each row
+            return False
         return regular and (width > 1 or not source.labelled) and tabbed in (0, len(widths))
     if source.labelled:
         return regular and width > 1 and bool(blank or tabbed or tagged)
