@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
@@ -65,7 +65,7 @@ _SHAPES = _Shapes()
 _DIGIT = re.compile(r"\d")
 
 
-@cache
+@lru_cache(CACHED_WORDS)
 def _collapse(long_shape: str) -> str:
     return "".join(letter for letter, _ in groupby(long_shape))
 
