@@ -26,7 +26,7 @@ CORPORA = {name: NAMES[name] for name in ("massive-en", "snips", "sgd")}
 CHROMIUM = [
     *("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--hide-scrollbars", "--window-size=1200,830", "--force-device-scale-factor=1.5"),
+    *("--hide-scrollbars", "--window-size=1200,880", "--force-device-scale-factor=1.5"),
 ]
 
 

@@ -151,11 +151,17 @@ class ColumnBuilder:
 
 
 def in_order_met(names: list[str], ids: Ints) -> tuple[list[str], Ints]:
-    """Renumber by first use, so that a subset's numbers owe nothing to the data around it."""
+    """Renumber by first use, so that a subset's numbers owe nothing to the data around it.
+
+    Equal names merge.
+    """
     firsts = np.full(len(names), len(ids))
     np.minimum.at(firsts, ids, np.arange(len(ids)))
     order = np.argsort(firsts, kind="stable")
-    return [names[index] for index in order.tolist()], np.argsort(order).astype(np.int32)[ids]
+    numbers: dict[str, int] = {}
+    new_ids = np.empty(len(names), np.int32)
+    new_ids[order] = [numbers.setdefault(names[index], len(numbers)) for index in order.tolist()]
+    return list(numbers), new_ids[ids]
 
 
 def check_length(n_tokens: int) -> None:

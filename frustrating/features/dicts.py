@@ -13,7 +13,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
-from itertools import chain, count, repeat
+from itertools import chain, count, islice, repeat
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -23,13 +23,13 @@ from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_o
 from frustrating.corpus.column import check_length, in_order_met
 from frustrating.errors import DataError
 from frustrating.features.matrix import TokenFeatures
-from frustrating.sparse import ALL_ONES, Rows, multiply, single_entries, take
+from frustrating.sparse import Rows, multiply, single_entries, stack, take
 
 
 class FeatureDicts(NamedTuple):
     """Sentences of feature dicts, coded."""
 
-    names: list[str]
+    names: list[str]  # these may repeat, until `in_order_met`
     rows: Rows  # (tokens, names)
     starts: Ints
 
@@ -38,20 +38,26 @@ class FeatureDicts(NamedTuple):
         if isinstance(sentences, str | Mapping) or not isinstance(sentences, Iterable):
             raise DataError(f"X must be a list of sentences, not {sentences!r:.60}.")
         pair_ids: defaultdict[Any, int] = defaultdict(count().__next__)
-        ids, sizes, lengths = array("i"), array("q"), array("q")
-        for number, sentence in enumerate(sentences):
-            tokens = sentence if type(sentence) is list else _tokens(sentence, number)
-            check_length(len(tokens))
-            done = len(ids)
+        ids, sizes, lengths = [np.empty(0, np.int32)], array("q"), array("q")
+        numbered = enumerate(sentences)
+        while batch := {
+            n: each if type(each) is list else _tokens(each, n) for n, each in islice(numbered, 500)
+        }:
+            lengths.extend(map(len, batch.values()))
+            check_length(max(lengths[-len(batch) :]))
+            tokens = list(chain.from_iterable(batch.values()))
             try:
-                ids.extend(map(pair_ids.__getitem__, chain.from_iterable(map(dict.items, tokens))))
+                items = chain.from_iterable(map(dict.items, tokens))
+                ids.append(np.fromiter(map(pair_ids.__getitem__, items), np.int32))
             except TypeError:  # a token that is no dict, or a value that can't be hashed
-                del ids[done:]
-                tokens = [_pairs(token, number, place) for place, token in enumerate(tokens)]
-                ids.extend(map(pair_ids.__getitem__, chain.from_iterable(tokens)))
+                tokens = [
+                    _pairs(t, n, place) for n, each in batch.items() for place, t in enumerate(each)
+                ]
+                ids.append(
+                    np.fromiter(map(pair_ids.__getitem__, chain.from_iterable(tokens)), np.int32)
+                )
             sizes.extend(map(len, tokens))
-            lengths.append(len(tokens))
-        pairs, starts = Rows(starts_of(sizes), np.frombuffer(ids, np.int32)), starts_of(lengths)
+        pairs, starts = Rows(starts_of(sizes), np.concatenate(ids)), starts_of(lengths)
         names, meanings = _interpret(list(pair_ids), pairs, starts)
         return FeatureDicts(names, multiply(pairs, meanings), starts)
 
@@ -139,25 +145,26 @@ def _text(name: Any) -> str:
 
 def _interpret(pairs: list[Any], tokens: Rows, starts: Ints) -> tuple[list[str], Rows]:
     """The attribute names, and the attributes that each pair stands for."""
-    names, values, ends = [], [], [0]
-    for key, value in pairs:
-        if type(key) is type(value) is str:
-            names.append(f"{key}:{value}")
-            values.append(1.0)
-        else:
-            try:
-                for name, number in _attributes(_text(key), value):
-                    names.append(name)
-                    values.append(number)
-            except DataError as error:
-                token = row_of_each(tokens.starts)[np.argmax(tokens.indices == len(ends) - 1)]
-                sentence = row_of_each(starts)[token]
-                raise DataError(f"X[{sentence}][{token - starts[sentence]}]: {error}") from None
-        ends.append(len(names))
-    name_ids: defaultdict[str, int] = defaultdict(count().__next__)
-    indices = np.fromiter(map(name_ids.__getitem__, names), np.int32, len(names))
-    all_ones = values.count(1.0) == len(values)
-    return list(name_ids), Rows(np.array(ends), indices, ALL_ONES if all_ones else np.array(values))
+    names = [f"{key}:{value}" if type(key) is type(value) is str else "" for key, value in pairs]
+    is_text = np.fromiter(map(bool, names), bool, len(names))
+    values, ends = [], [0]
+    for pair in np.flatnonzero(~is_text).tolist():
+        key, value = pairs[pair]
+        try:
+            for name, number in _attributes(_text(key), value):
+                names.append(name)
+                values.append(number)
+        except DataError as error:
+            token = row_of_each(tokens.starts)[np.argmax(tokens.indices == pair)]
+            sentence = row_of_each(starts)[token]
+            raise DataError(f"X[{sentence}][{token - starts[sentence]}]: {error}") from None
+        ends.append(len(values))
+    others = Rows(np.array(ends), np.arange(len(pairs), len(names), dtype=np.int32))
+    if values.count(1.0) < len(values):
+        others = others._replace(values=np.array(values))
+    texts = np.arange(len(pairs))
+    rows = np.where(is_text, texts, len(pairs) + (~is_text).cumsum() - 1)
+    return names, take(stack(single_entries(texts), others), rows)
 
 
 class AttributeIndex:
