@@ -24,12 +24,11 @@ def peer(folder, mode, *options):
     return finished, json.loads(finished.output.splitlines()[-1])
 
 
-def ours(folder, mode, *options, times=3):
+def ours(folder, mode, *options):
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model")
         command = [*FRUSTRATING, "fit", folder, "--mode", mode, "-o", model, *options]
-        run(*command, "--max-iterations", 1)  # so that the kernels are cached
-        return median_run(*command, times=times), Tagger.load(model).loss_, micro_f1(model, folder)
+        return median_run(*command), Tagger.load(model).loss_, micro_f1(model, folder)
 
 
 def row(corpus, title, theirs, result, mine, same_objective=True):
@@ -46,7 +45,9 @@ def row(corpus, title, theirs, result, mine, same_objective=True):
     ]
 
 
-def small_rows(data):
+def rows(data):
+    for mode in OURS:  # so that the kernels are cached
+        ours(data / "slots" / "massive-en", mode, "--max-iterations", 1)
     for corpus in ("massive-en", "snips"):
         folder = data / "slots" / corpus
         for mode, variants in OURS.items():
@@ -74,30 +75,5 @@ def small_rows(data):
         )
 
 
-def small(data):
-    return table(HEADER, small_rows(data), text_columns=2)
-
-
-def large_rows(data):
-    folder = data / "slots" / "sgd"
-    yield row("sgd", "NoAdapt", *peer(folder, "noadapt"), ours(folder, "noadapt", *PLAIN, times=1))
-    for mode in ("union", "daume"):
-        theirs, result = peer(folder, mode, "--iterations", 2, "--no-test")
-        # The first iteration evaluates several times, so only the second stands for the other 98.
-        theirs = theirs._replace(seconds=theirs.seconds + 98 * result["iteration_seconds"][-1])
-        for title, options in OURS[mode].items():
-            finished, _, f1 = ours(folder, mode, *PLAIN, *options, times=1)
-            yield [
-                *(
-                    "SGD",
-                    title,
-                    f"{theirs.seconds:,.0f} s, extrapolated",
-                    f"{finished.seconds:.1f} s",
-                ),
-                *(f"**{theirs.seconds / finished.seconds:.0f}x**", "", f"- / {f1:.2f}"),
-                f"{theirs.megabytes:,.0f} / {finished.megabytes:,.0f}",
-            ]
-
-
-def large(data):
-    return table(HEADER, large_rows(data), text_columns=2)
+def fitting(data):
+    return table(HEADER, rows(data), text_columns=2)

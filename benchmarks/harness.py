@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import time
+from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,26 +26,32 @@ NAMES = {
 class Finished(NamedTuple):
     seconds: float
     megabytes: float  # the peak resident size
-    output: str
+    output: str  # its last lines
+
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - started, usage.ru_maxrss / 1024, status)
+"""
 
 
 def run(*command, until=None, env=None):
     """Time a whole process or, given `until`, up to that line of its output."""
-    started, seconds, lines = time.perf_counter(), None, []
+    started, reached, lines = time.perf_counter(), None, deque(maxlen=50)
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(
-        list(map(str, command)), env=os.environ | (env or {}), **streams
-    ) as child:
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    with subprocess.Popen(launch, env=os.environ | (env or {}), **streams) as child:
         for line in child.stdout:
             lines.append(line)
             if line.strip() == until:
-                seconds = time.perf_counter() - started
-        _, status, usage = os.wait4(child.pid, 0)
+                reached = time.perf_counter() - started
+    seconds, megabytes, status = map(float, lines.pop().split())
     if status:
         sys.exit(f"{command} failed:\n{''.join(lines)}")
-    return Finished(
-        seconds or time.perf_counter() - started, usage.ru_maxrss / 1024, "".join(lines)
-    )
+    return Finished(reached or seconds, megabytes, "".join(lines))
 
 
 def median_run(*command, times=3):

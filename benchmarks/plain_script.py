@@ -1,7 +1,7 @@
 """The peer: what people write today. Python builds the `plain` features as strings, copies them
 with a domain prefix for Daume, and trains sklearn-crfsuite on one core.
 
-    python benchmarks/plain_script.py DATA MODE [--iterations N] [--algorithm ap] [--no-test]
+    python benchmarks/plain_script.py DATA MODE [--iterations N] [--algorithm ap]
 
 It prints `trained` when the fit is over, and then one line of JSON.
 """
@@ -91,23 +91,19 @@ def main():
     parser.add_argument("mode", choices=["noadapt", "union", "daume"])
     parser.add_argument("--iterations", type=int, default=100)
     parser.add_argument("--algorithm", default="lbfgs")
-    parser.add_argument("--no-test", action="store_true", help="report only the iterations' times")
     options = parser.parse_args()
 
     tagger = PlainTagger(options.mode, options.algorithm, options.iterations)
     tagger.fit(read(options.data, "train"))
     print("trained", flush=True)
 
-    logs = [model.training_log_ for model in tagger.models.values()]
-    result = {
-        "loss": sum(log.last_iteration["loss"] for log in logs),
-        "iteration_seconds": [iteration["time"] for iteration in logs[0].iterations],
-    }
-    if not options.no_test:
-        from seqeval.metrics import f1_score
+    from seqeval.metrics import f1_score
 
-        test = read(options.data, "test")
-        result["f1"] = 100 * f1_score([row["tags"] for row in test], list(map(tagger.tag, test)))
+    test = read(options.data, "test")
+    result = {
+        "loss": sum(model.training_log_.last_iteration["loss"] for model in tagger.models.values()),
+        "f1": 100 * f1_score([row["tags"] for row in test], list(map(tagger.tag, test))),
+    }
     print(json.dumps(result))
 
 

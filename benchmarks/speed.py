@@ -4,7 +4,7 @@ from benchmarks import clustering, fitting, library, remote, sizes
 from benchmarks.harness import main
 
 SECTIONS = {
-    "fitting": fitting.small,
+    "fitting": fitting.fitting,
     "estimator": library.estimator,
     "tagging": library.tagging,
     "shapes": sizes.shapes,
