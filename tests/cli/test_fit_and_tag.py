@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -106,7 +107,9 @@ def test_a_full_disk_leaves_the_old_model(tmp_path):
 def test_ctrl_c_leaves_the_old_model(tmp_path, mode):
     (tmp_path / "m").write_bytes(b"old")
     arguments = ["fit", "-o", "m", "--mode", mode, "--tune"]
-    with subprocess.Popen([*COMMAND, *arguments], text=True, **PIPES) as process:
+    # A background job passes on an ignored SIGINT.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*COMMAND, *arguments], text=True, preexec_fn=listen, **PIPES) as process:
         next(line for line in process.stderr if line.startswith("Training"))
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
