@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from frustrating.arrays import Bools, Ints, row_of_each
-from frustrating.corpus.column import UNKNOWN, Column, code
+from frustrating.corpus.column import Column, code
 from frustrating.corpus.corpus import Corpus, sentence_keys
 from frustrating.corpus.joining import joined
 from frustrating.corpus.normalize import lower_case
@@ -90,7 +90,7 @@ def _malformed_spans(parts: Parts) -> Iterator[Finding]:
         proper = find_spans(part.tags, scheme).spell(scheme)
         wrong = _marks(part, part.tags) != _marks(part, proper)
         # Next to an unknown tag, any prefix may be right.
-        unknown = np.array([tag == UNKNOWN for tag in part.tags.types], bool)[part.tags.ids]
+        unknown = part.tags.unknown()
         wrong &= ~(np.roll(unknown, 1) | np.roll(unknown, -1))
         positions = np.flatnonzero(wrong)
         _, firsts = np.unique(row_of_each(part.tags.starts)[positions], return_index=True)
@@ -181,7 +181,7 @@ def _conflicts(parts: Parts, groups: Ints) -> Finding:
     tags = joined([part.tags for part in corpora])
     spelled = find_spans(tags, corpora[0].scheme).spell(corpora[0].scheme)
     domains, domain_ids = code(domain for part in corpora for domain in part.domains)
-    unknown = np.array([tag == UNKNOWN for tag in tags.types], bool)[tags.ids]
+    unknown = tags.unknown()
     partial = set(row_of_each(tags.starts)[unknown].tolist())
     taggings = sentence_keys([spelled])
     first: dict[int, int] = {}

@@ -8,7 +8,7 @@ from typing import Any, AnyStr, overload
 
 import numpy as np
 
-from frustrating.arrays import Ints, positions_of
+from frustrating.arrays import Bools, Ints, positions_of
 from frustrating.errors import DataError
 from frustrating.limits import MAX_SENTENCE_TOKENS
 
@@ -64,6 +64,10 @@ class Column(Sequence[list[str]]):
     def counts(self) -> Ints:
         """How often each type occurs."""
         return np.bincount(self.ids, minlength=len(self.types))
+
+    def unknown(self) -> Bools:
+        """For each token of a tag column, whether its tag is `UNKNOWN`."""
+        return np.array([tag == UNKNOWN for tag in self.types], bool)[self.ids]
 
     def locate(self, position: int) -> tuple[int, int]:
         """The sentence that holds a token, and the token's place in it."""

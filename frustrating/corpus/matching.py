@@ -34,9 +34,7 @@ def _judgeable(spans: Spans, slots: list[str], truth: Column, scheme: Scheme) ->
     table = np.array([starts, ends, np.array([slots.index(s) for s in spans.slots], int)[slot_ids]])
     if UNKNOWN not in truth.types:
         return table
-    unknown_before = np.append(
-        0, np.array([tag == UNKNOWN for tag in truth.types])[truth.ids].cumsum()
-    )
+    unknown_before = np.append(0, truth.unknown().cumsum())
     if scheme.has_spans:  # an unknown neighbour might belong to the span
         sentences = np.searchsorted(truth.starts, starts, side="right")
         starts = np.maximum(starts - 1, truth.starts[sentences - 1])

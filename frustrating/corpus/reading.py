@@ -17,12 +17,11 @@ from frustrating.corpus.readers.seq import seq_files
 from frustrating.corpus.schemes import SCHEMES
 from frustrating.corpus.tokenizers import TOKENIZERS, Tokenizer
 from frustrating.errors import DataError, SettingError, check_choice, listing
+from frustrating.files import PathLike
 
 __all__ = ["ReadOptions", "Record", "data_files", "read_corpus", "read_parts", "read_records"]
 
 logger = logging.getLogger(__name__)
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -198,7 +198,7 @@ def _scheme_name(
     spans = find_spans(tags, Scheme("bio", outside))
     opens = np.array([tag[:1] in ("B", "b") for tag in tags.types], bool)[tags.ids]
     fresh = spans.first & (spans.slot_ids != _before(spans.slot_ids, tags.starts, -1))
-    unknown = np.array([tag == UNKNOWN for tag in tags.types], np.int8)[tags.ids]
+    unknown = tags.unknown().view(np.int8)
     fresh &= _before(unknown, tags.starts, 0) == 0  # the unknown tag may be the span's B
     return "iob1" if 2 * np.sum(opens & fresh) < np.sum(fresh) else "bio"
 

@@ -31,7 +31,7 @@ class Gold(NamedTuple):
         ids, choices = spelt.ids, _alone(spelt.types)
         if UNKNOWN in tags.types:
             # Beside an unknown tag a span's ends are unsure, so any label that fits will do.
-            unknown = np.array([tag == UNKNOWN for tag in tags.types])[tags.ids]
+            unknown = tags.unknown()
             linked = np.diff(row_of_each(tags.starts)) == 0
             unsure = unknown.copy()
             unsure[1:] |= unknown[:-1] & linked

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from frustrating.corpus.tokenizers import Tokenizer
+from frustrating.corpus.tokenizers import Offsets, Tokenizer
 from frustrating.features.extractor import Extractor
 from frustrating.features.lexicons import Lexicons
 from frustrating.files import PathLike
@@ -12,8 +12,6 @@ from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.labeller import Labeller
 from frustrating.model.predictor import Part, Predictor
-
-Offsets = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, code_columns
 from frustrating.corpus.reading import Record
+from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import DataError
 from frustrating.features.sources import Words
 from frustrating.model.decoding import Analysis, SentenceError
-from frustrating.model.model import Model, Offsets, Span, spans_in_text
+from frustrating.model.model import Model, Span, spans_in_text
 
 _BATCH_TOKENS = 50_000
 
