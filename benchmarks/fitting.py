@@ -14,6 +14,7 @@ OURS = {
     "union": {"Union": []},
     "daume": {"Daume": [], "Daume, `--labels all`": ["--labels", "all"]},
 }
+TIMED_ITERATIONS = 2  # on SGD, where CRFsuite would need hours for them all
 HEADER = ["Corpus", "Mode", "Plain script", "frustrating", "Ratio", "Loss", "Micro F1", "Peak MB"]
 
 
@@ -24,11 +25,12 @@ def peer(folder, mode, *options):
     return finished, json.loads(finished.output.splitlines()[-1])
 
 
-def ours(folder, mode, *options):
+def ours(folder, mode, *options, times=3):
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model")
         command = [*FRUSTRATING, "fit", folder, "--mode", mode, "-o", model, *options]
-        return median_run(*command), Tagger.load(model).loss_, micro_f1(model, folder)
+        finished = median_run(*command, times=times)
+        return finished, Tagger.load(model).loss_, micro_f1(model, folder)
 
 
 def row(corpus, title, theirs, result, mine, same_objective=True):
@@ -45,9 +47,13 @@ def row(corpus, title, theirs, result, mine, same_objective=True):
     ]
 
 
+def cache_kernels(data):
+    for mode in OURS:
+        ours(data / "slots" / "massive-en", mode, "--max-iterations", 1, times=1)
+
+
 def rows(data):
-    for mode in OURS:  # so that the kernels are cached
-        ours(data / "slots" / "massive-en", mode, "--max-iterations", 1)
+    cache_kernels(data)
     for corpus in ("massive-en", "snips"):
         folder = data / "slots" / corpus
         for mode, variants in OURS.items():
@@ -77,3 +83,39 @@ def rows(data):
 
 def fitting(data):
     return table(HEADER, rows(data), text_columns=2)
+
+
+def extrapolated(folder, mode):
+    """The peer's first iterations as timed, and each later one as its fastest pass over the data.
+
+    That leaves out the extra passes of later line searches, so it is kind to the peer.
+    """
+    finished, log = peer(folder, mode, "--iterations", TIMED_ITERATIONS, "--no-test")
+    passes = [step["linesearch_trials"] + (step["num"] == 1) for step in log]
+    fastest = min(step["time"] / count for step, count in zip(log, passes, strict=True))
+    print(log, flush=True)
+    return finished._replace(seconds=finished.seconds + (100 - len(log)) * fastest), fastest
+
+
+def large_rows(data):
+    cache_kernels(data)
+    folder = data / "slots" / "sgd"
+    yield row("sgd", "NoAdapt", *peer(folder, "noadapt"), ours(folder, "noadapt", *PLAIN, times=1))
+    for mode in ("union", "daume"):
+        theirs, one_pass = extrapolated(folder, mode)
+        for title, options in OURS[mode].items():
+            finished, loss, f1 = ours(folder, mode, *PLAIN, *options, times=1)
+            yield [
+                NAMES["sgd"],
+                title,
+                f"about {theirs.seconds:,.0f} s, at {one_pass:.0f} s a pass",
+                f"{finished.seconds:.2f} s",
+                f"**{theirs.seconds / finished.seconds:.0f}x**",
+                f"- / {loss:,.0f}",
+                f"- / {f1:.2f}",
+                f"{theirs.megabytes:,.0f} / {finished.megabytes:,.0f}",
+            ]
+
+
+def large(data):
+    return table(HEADER, large_rows(data), text_columns=2)

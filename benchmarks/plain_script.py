@@ -1,7 +1,7 @@
 """The peer: what people write today. Python builds the `plain` features as strings, copies them
 with a domain prefix for Daume, and trains sklearn-crfsuite on one core.
 
-    python benchmarks/plain_script.py DATA MODE [--iterations N] [--algorithm ap]
+    python benchmarks/plain_script.py DATA MODE [--iterations N] [--algorithm ap] [--no-test]
 
 It prints `trained` when the fit is over, and then one line of JSON.
 """
@@ -91,11 +91,15 @@ def main():
     parser.add_argument("mode", choices=["noadapt", "union", "daume"])
     parser.add_argument("--iterations", type=int, default=100)
     parser.add_argument("--algorithm", default="lbfgs")
+    parser.add_argument("--no-test", action="store_true", help="give only the iterations' log")
     options = parser.parse_args()
 
     tagger = PlainTagger(options.mode, options.algorithm, options.iterations)
     tagger.fit(read(options.data, "train"))
     print("trained", flush=True)
+    if options.no_test:
+        print(json.dumps(tagger.models[None].training_log_.iterations))
+        return
 
     from seqeval.metrics import f1_score
 
