@@ -1,7 +1,8 @@
 PYTHON ?= python3
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: .venv/.installed
 	$(BIN)/frustrating fit --mode daume -o .venv/demo.model
@@ -12,7 +13,11 @@ demo: .venv/.installed
 test: .venv/.developing
 	$(BIN)/pytest
 
-lint: .venv/.developing
+test-all: .venv/.everything
+	$(BIN)/python -c "import torch"
+	$(BIN)/pytest
+
+lint: .venv/.everything
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,4 +29,8 @@ lint: .venv/.developing
 
 .venv/.developing: .venv/.installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/.everything: .venv/.developing
+	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[all]'
 	touch $@

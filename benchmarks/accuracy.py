@@ -1,6 +1,6 @@
 """Regenerate the tables of docs/accuracy.md:  python -m benchmarks.accuracy DATA [SECTION]..."""
 
-from benchmarks.harness import NAMES, main, table
+from benchmarks.harness import NAMES, glove, main, table
 from frustrating import compare
 from frustrating.features.templates import FeatureSet
 
@@ -27,7 +27,7 @@ def without(family):
 
 
 def resources(data):
-    given = {"gazetteers": data / "gazetteers", "vectors": next((data / "vectors").glob("glove*"))}
+    given = {"gazetteers": data / "gazetteers", "vectors": glove(data)}
     ways = {
         "No options": {},
         "`--tune`": {"tune": True},

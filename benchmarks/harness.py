@@ -67,9 +67,14 @@ def median_seconds(function, times=3):
     return sorted(seconds)[times // 2]
 
 
-def micro_f1(model, data):
-    command = [*FRUSTRATING, "evaluate", model, data, "--json"]
+def micro_f1(model, data, part="test"):
+    command = [*FRUSTRATING, "evaluate", model, data, "--part", part, "--json"]
     return json.loads(subprocess.check_output(command))["micro_f1"]
+
+
+def glove(data):
+    [path] = (data / "vectors").glob("glove*")
+    return path
 
 
 def table_row(*cells):

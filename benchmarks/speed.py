@@ -1,17 +1,23 @@
-"""Regenerate the tables of docs/benchmarks.md:  python -m benchmarks.speed DATA [SECTION]..."""
+"""Regenerate docs/benchmarks.md and its chart:  python -m benchmarks.speed DATA [SECTION]..."""
 
-from benchmarks import clustering, fitting, library, remote, sizes
+from benchmarks import chart, clustering, convergence, fitting, library, lstm, remote, sizes
 from benchmarks.harness import main
 
 SECTIONS = {
     "fitting": fitting.fitting,
+    "large": fitting.large,
+    "convergence": convergence.convergence,
     "estimator": library.estimator,
     "tagging": library.tagging,
     "shapes": sizes.shapes,
     "commands": sizes.commands,
     "dask": remote.dask,
     "clustering": clustering.clustering,
+    "lstm-epochs": lstm.epochs,
+    "lstm-domains": lstm.domains,
+    "lstm-fitting": lstm.fitting,
 }
 
 if __name__ == "__main__":
     main("benchmarks.md", __doc__, SECTIONS)
+    chart.draw()

@@ -33,18 +33,22 @@ CHROMIUM = [
 def compare(data, corpus, options, output):
     """The command as the page shows it, and its results."""
     shown = shlex.join(["frustrating", "compare", f"DATA/slots/{corpus}", *options])
+    shown = shown.replace(f" {data}/", " DATA/")
     print(shown, file=sys.stderr)
     command = [*FRUSTRATING, "compare", data / "slots" / corpus, *options]
     run = subprocess.run([*command, "--json", "-o", output], stdout=subprocess.PIPE, check=True)
     return f"```text\n{shown}\n```", json.loads(run.stdout)
 
 
-def paper_section(data, corpus, options, folder):
-    """The table by domain, and its averages."""
-    command, results = compare(data, corpus, ["--paper", *options], folder / "table.md")
-    by_domain = (folder / "table.md").read_text("utf-8").partition("\n\n**Gain over")[0]
+def by_domain(markdown):
+    return markdown.read_text("utf-8").partition("\n\n**Gain over")[0]
+
+
+def publish_averages(page, heading, results):
+    """Into the row of the page's first table that links to that heading."""
+    link, anchor = f"[{heading}]", heading.lower().replace(",", "").replace(" ", "-")
     averages = [f"{scores['average_f1']:.2f}" for scores in results["modes"].values()]
-    return f"{command}\n\n{by_domain}", averages
+    replace_once(page, rf"(?m)^\| {re.escape(link)}.*", table_row(f"{link}(#{anchor})", *averages))
 
 
 def default_section(data, corpus, options, folder):
@@ -64,11 +68,9 @@ def default_section(data, corpus, options, folder):
 
 
 def update_page(data, corpus, options, folder):
-    paper, averages = paper_section(data, corpus, options, folder)
-    publish("table2.md", f"{corpus} paper", paper)
-    link = f"[{CORPORA[corpus]}]"
-    row = table_row(f"{link}(#{CORPORA[corpus].lower().replace(' ', '-')})", *averages)
-    replace_once("table2.md", rf"(?m)^\| {re.escape(link)}.*", row)
+    command, results = compare(data, corpus, ["--paper", *options], folder / "table.md")
+    publish("table2.md", f"{corpus} paper", f"{command}\n\n{by_domain(folder / 'table.md')}")
+    publish_averages("table2.md", CORPORA[corpus], results)
     publish("table2.md", f"{corpus} default", default_section(data, corpus, options, folder))
 
 

@@ -22,6 +22,10 @@ _OPTIONS: dict[str, Any] = {
 int64 = cast(Callable[[Any], int], np.int64)
 """Widens an argument or a literal, so that a subroutine is compiled once and not for each type."""
 
+Fields = tuple[Any, ...]
+"""A named tuple as a plain one, `named[:]`. numba takes microseconds to recognise a named tuple,
+which tells in the kernels that may be called for one short sentence."""
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""

@@ -22,6 +22,8 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    if page.name == "neural.md":
+        pytest.importorskip("torch")
     shutil.copytree(ROOT / "data_samples", tmp_path / "data_samples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(properties, "_registered", {})

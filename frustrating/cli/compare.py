@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from frustrating.adaptation import MODES
 from frustrating.cli import data_options as reading
 from frustrating.cli import training_options as training
 from frustrating.cli.terminal import print_table, progress_bar, write_json
@@ -26,12 +25,16 @@ def compare(
         ),
     ] = None,
     modes: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="A,B,...",
-            help="What to train. The controls are union-mask and daume-shuffled; all is all five.",
+            help="What to train: any modes of fit, and the controls union-mask and daume-shuffled. "
+            "By default noadapt,union,daume; all adds the controls.",
         ),
-    ] = ",".join(MODES),
+    ] = None,
+    neural: Annotated[
+        bool, typer.Option("--neural", help="Train the Daume CRF and the five LSTM modes.")
+    ] = False,
     predictions: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=FILE", help="Another system's tagged test part. Repeatable."),
@@ -66,6 +69,12 @@ def compare(
     c2_domain: training.C2Domain = None,
     max_iterations: training.MaxIterations = None,
     tune: training.Tune = False,
+    epochs: training.Epochs = None,
+    hidden_size: training.HiddenSize = None,
+    dropout: training.Dropout = None,
+    learning_rate: training.LearningRate = None,
+    batch_size: training.BatchSize = None,
+    device: training.Device = None,
     jobs: training.Jobs = None,
     scheduler: training.Scheduler = None,
     format: reading.Format = None,
@@ -74,9 +83,10 @@ def compare(
     scheme: reading.SchemeName = None,
     tokenizer: reading.TokenizerName = None,
 ) -> None:
-    """Train NoAdapt, Union and Daume, and show their scores side by side."""
+    """Train NoAdapt, Union and Daume, or other modes, and show their scores side by side."""
     from frustrating.evaluation.comparison import compare
     from frustrating.evaluation.comparison_tables import summary_tables
+    from frustrating.model.recipe import options_among
 
     data = training.data_or_sample(data)
     with progress_bar() as report:
@@ -88,29 +98,14 @@ def compare(
             target=target,
             sizes=None if sizes is None else _numbers(sizes),
             runs=runs,
-            seed=seed,
             output=output,
-            features=features,
-            gazetteers=gazetteers,
-            clusters=clusters,
-            vectors=vectors,
-            language=language,
-            labels=labels,
-            engine=engine,
-            paper=paper,
-            c1=c1,
-            c2=c2,
-            c2_domain=c2_domain,
-            max_iterations=max_iterations,
-            tune=tune,
+            neural=neural,
             format=format,
-            encoding=encoding,
             domain_field=domain_field,
             scheme=scheme,
-            tokenizer=tokenizer,
             n_jobs=jobs,
-            scheduler=scheduler,
             progress=report,
+            **options_among(locals()),
         )
     if json:
         write_json(comparison.to_dict())

@@ -8,7 +8,7 @@ import typer
 
 from frustrating.cli import data_options as reading
 from frustrating.cli.terminal import print_table, write_json
-from frustrating.cli.training_options import Jobs, Json
+from frustrating.cli.training_options import Device, Jobs, Json
 from frustrating.errors import check_choice
 from frustrating.text import counted
 
@@ -23,6 +23,7 @@ def evaluate(
     domain: Annotated[
         str | None, typer.Option(metavar="NAME", help="The domain of all the sentences.")
     ] = None,
+    device: Device = None,
     jobs: Jobs = None,
     format: reading.Format = None,
     encoding: reading.Encoding = None,
@@ -39,6 +40,7 @@ def evaluate(
 
     check_choice("part", part, PARTS)
     model = Model.load(model_path)
+    model.use_device(device)
     if scheme is None and not model.scheme.has_spans:
         scheme = model.scheme.name
     options = ReadOptions(

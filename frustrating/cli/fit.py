@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from frustrating.adaptation import MODES
+from frustrating.adaptation import CRF_MODES, LSTM_MODES, MODES
 from frustrating.cli import data_options as reading
 from frustrating.cli import training_options as training
 from frustrating.cli.terminal import progress_bar, write_line
@@ -23,7 +23,11 @@ log = logging.getLogger(__name__)
 def fit(
     data: training.Data = None,
     mode: Annotated[
-        str, typer.Option(metavar="noadapt|union|daume", help="How domains share weights.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help=f"A CRF: {', '.join(CRF_MODES)}. Or an LSTM: {', '.join(LSTM_MODES)}.",
+        ),
     ] = "daume",
     output: Annotated[
         Path | None,
@@ -45,6 +49,15 @@ def fit(
     warm_start: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Start from this model's weights.")
     ] = None,
+    epochs: training.Epochs = None,
+    hidden_size: training.HiddenSize = None,
+    dropout: training.Dropout = None,
+    learning_rate: training.LearningRate = None,
+    batch_size: training.BatchSize = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="LSTMs: for every random choice. By default, 0.")
+    ] = None,
+    device: training.Device = None,
     jobs: training.Jobs = None,
     scheduler: training.Scheduler = None,
     format: reading.Format = None,
@@ -58,34 +71,16 @@ def fit(
     from frustrating.corpus.reading import ReadOptions, data_files, read_parts
     from frustrating.files import check_output
     from frustrating.model.model import Model
-    from frustrating.model.recipe import Recipe
+    from frustrating.model.recipe import Recipe, options_among
     from frustrating.model.training import train_model
 
-    recipe = Recipe.of(
-        mode,
-        features=features,
-        gazetteers=gazetteers,
-        clusters=clusters,
-        vectors=vectors,
-        language=language,
-        tokenizer=tokenizer,
-        labels=labels,
-        engine=engine,
-        paper=paper,
-        c1=c1,
-        c2=c2,
-        c2_domain=c2_domain,
-        max_iterations=max_iterations,
-        tune=tune,
-        encoding=encoding,
-        scheduler=scheduler,
-    )
+    recipe = Recipe.of(mode, **options_among(locals()))
     output = output or Path(f"{_name_of(data)}-{recipe.mode}.model")
     data = training.data_or_sample(data)
     check_output(output, [*data_files(data), *recipe.files(), *filter(None, [warm_start])])
     previous = Model.load(warm_start) if warm_start else None
     options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
-    parts = read_parts(data, options, ["train", "dev"] if tune else ["train"])
+    parts = read_parts(data, options, ["train", "dev"] if recipe.uses_dev else ["train"])
     dev = parts.pop("dev", None)
     [corpus] = (parts or read_parts(data, options, ["train"])).values()
     domains = counted(len(set(corpus.domains)), "domain")
@@ -117,7 +112,7 @@ def _name_of(data: Path | None) -> str:
 def _how_it_ended(model: "Model") -> str:
     outcomes = [part.labeller.outcome for part in model.parts]
     loss = f"The final loss is {sum(outcome.loss for outcome in outcomes):,.2f}."
-    longest = counted(max(outcome.iterations for outcome in outcomes), "iteration")
+    longest = counted(max(outcome.iterations for outcome in outcomes), model.training_step)
     if len(outcomes) == 1:
         return f"Stopped after {longest}: {outcomes[0].reason}. {loss}"
     reasons = Counter(outcome.reason for outcome in outcomes).most_common()

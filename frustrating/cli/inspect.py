@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from frustrating.adaptation import MODES
+from frustrating.adaptation import LSTM_MODES, MODES
 from frustrating.cli.terminal import print_table, write_json, write_line
 from frustrating.cli.training_options import Json
-from frustrating.errors import check_choice
+from frustrating.errors import SettingError, check_choice
 from frustrating.text import counted, printable
 
 if TYPE_CHECKING:
@@ -34,6 +34,13 @@ def inspect(
     from frustrating.model.model import Model
 
     model = Model.load(model_path)
+    if model.about["mode"] in LSTM_MODES:
+        if (text, domain, slot, word) != (None,) * 4:
+            raise SettingError(
+                "An LSTM has no feature weights, so inspect shows only how it was made. "
+                "Leave out --text, --domain, --slot and --word."
+            )
+        return _show_facts(model, json)
     if domain is not None or text is not None:
         try:
             model.route(domain)
@@ -55,12 +62,10 @@ def _show_model(
     if slot is not None:
         check_choice("slot", slot, slots)
         slots = {slot: slots[slot]}
+    listed = {name: [each._asdict() for each in features] for name, features in slots.items()}
+    _show_facts(model, json, slots=listed)
     if json:
-        listed = {name: [each._asdict() for each in features] for name, features in slots.items()}
-        write_json({**model.about, "domains": model.domains, "slots": listed})
         return
-    for name, value in _facts(model).items():
-        write_line(f"{name:<11}{printable(value)}")
     rows = [
         Row(f.label, [f.attribute, _signed(f.shared), _by_domain(f)], ends_group=f is features[-1])
         for features in slots.values()
@@ -71,34 +76,44 @@ def _show_model(
     print_table(Table(header, rows, notes=notes, text_columns=(0, 1, 3)), spaced=True)
 
 
+def _show_facts(model: "Model", json: bool, **more: Any) -> None:
+    if json:
+        return write_json({**model.about, "domains": model.domains, **more})
+    for name, value in _facts(model).items():
+        write_line(f"{name:<11}{printable(value)}")
+
+
 def _facts(model: "Model") -> dict[str, str]:
+    from frustrating.model.recipe import CRF_OPTIONS, LSTM_OPTIONS
+
     about, data = model.about, model.about["data"]
     outcomes = [part.labeller.outcome for part in model.parts]
     tuned = about.get("tuned", [])
     for name in ("c2", "c2_domain") if tuned else ():
         chosen = sorted({each[name] for each in tuned} - {None})
         about = about | {name: " or ".join(map(str, chosen)) + " (tuned)" if chosen else None}
-    settings = ("labels", "language", "c1", "c2", "c2_domain", "max_iterations", "engine")
+    settings = ("labels", "language", *CRF_OPTIONS, *LSTM_OPTIONS)
     lexicons = dict.fromkeys(
         name for part in model.parts for name in part.encoder.lexicons.present()
     )
-    weights = sum(len(part.labeller.weights.values) for part in model.parts)
     return {
         "Mode": f"{MODES[about['mode']]}, made by frustrating {about['version']}",
         "Data": f"{data['sentences']:,} sentences, {data['tokens']:,} tokens, hash {data['hash']}",
         "Domains": ", ".join(model.domains),
         "Tags": f"{len(model.tags)}, in the {model.scheme.name} scheme",
-        "Features": f"{about['features']}, with {counted(weights, 'weight')}",
+        "Features": f"{about['features']}, with {counted(model.n_weights, 'weight')}",
         "Lexicons": ", ".join(
             f"{n} ({'given' if n in model.given.present() else 'learned'})" for n in lexicons
         )
         or "none",
         "Tokenizer": ", ".join(sorted({tokenizer.name for tokenizer in model.tokenizers})),
         "Settings": ", ".join(
-            f"{name} {about[name]}" for name in settings if about[name] is not None
+            f"{name} {about[name]}"
+            for name in settings
+            if name != "tune" and about.get(name) is not None
         ),
         "Training": f"loss {sum(o.loss for o in outcomes):,.2f} after "
-        + counted(max(o.iterations for o in outcomes), "iteration"),
+        + counted(max(o.iterations for o in outcomes), model.training_step),
     }
 
 

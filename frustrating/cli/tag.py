@@ -11,7 +11,7 @@ import typer
 
 from frustrating.cli import data_options as reading
 from frustrating.cli.terminal import json_line, out, write_line
-from frustrating.cli.training_options import Jobs
+from frustrating.cli.training_options import Device, Jobs
 from frustrating.errors import SettingError
 from frustrating.text import printable
 
@@ -45,6 +45,7 @@ def tag(
     json: Annotated[
         bool, typer.Option("--json", help="Print JSON Lines on a terminal too.")
     ] = False,
+    device: Device = None,
     jobs: Jobs = None,
     format: reading.Format = None,
     encoding: reading.Encoding = None,
@@ -58,6 +59,7 @@ def tag(
     if text is not None and source is not None:
         raise SettingError("Give either INPUT or --text, not both.")
     model = Model.load(model_path)
+    model.use_device(device)
     source = source or Path("-")
     if text is None:
         records = read_records(source, ReadOptions(format, encoding, domain_field))

@@ -2,16 +2,20 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from frustrating.progress import Report
 from frustrating.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from frustrating.evaluation.table import Table
+
+_LOG_SECONDS = 20
 
 
 def _console(stderr: bool) -> "Console":
@@ -62,10 +66,19 @@ def print_table(table: "Table", spaced: bool = False) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives `report(description, done, total)`, which draws a bar if stderr is a terminal."""
+def progress_bar() -> Iterator[Report]:
+    """Draws a bar if stderr is a terminal. A log gets a line now and then."""
     if not sys.stderr.isatty():
-        yield lambda description, done, total: None
+        due = time.monotonic() + _LOG_SECONDS
+
+        def log_line(description: str, done: int, total: int) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + _LOG_SECONDS
+                share = f" ({done / total:.0%})" if total else ""
+                print(printable(description) + share, file=sys.stderr)
+
+        yield log_line
         return
 
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn

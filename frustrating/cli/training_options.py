@@ -37,12 +37,12 @@ Language = Annotated[
 Labels = Annotated[
     str | None,
     _option(
-        "--labels", "domain|all", "In Daume, the slots a domain can give. By default, its own."
+        "--labels", "domain|all", "When adapting, the slots a domain can give. By default, its own."
     ),
 ]
 Engine = Annotated[str, _option("--engine", "native|crfsuite", "The trainer. By default, native.")]
 Paper = Annotated[
-    bool, _option("--paper", None, "The paper's recipe: its features, c2 = 1, 100 iterations.")
+    bool, _option("--paper", None, "Use the features and settings of Kim et al. (2016).")
 ]
 C1 = Annotated[float | None, _option("--c1", "X", "The L1 penalty. By default, 0.")]
 C2 = Annotated[float | None, _option("--c2", "X", "The L2 penalty. By default, 1.")]
@@ -54,6 +54,22 @@ MaxIterations = Annotated[
     _option("--max-iterations", "N", "By default 100, and more while the loss still falls fast."),
 ]
 Tune = Annotated[bool, _option("--tune", None, "Choose the L2 penalties on the dev part.")]
+Epochs = Annotated[
+    int | None, _option("--epochs", "N", "LSTMs: at most this many. By default, dev decides.")
+]
+HiddenSize = Annotated[
+    int | None, _option("--hidden-size", "N", "LSTMs: units in each direction. By default, 100.")
+]
+Dropout = Annotated[float | None, _option("--dropout", "X", "LSTMs: by default, 0.4.")]
+LearningRate = Annotated[
+    float | None, _option("--learning-rate", "X", "LSTMs: Adam's. By default, 0.003.")
+]
+BatchSize = Annotated[
+    int | None, _option("--batch-size", "N", "LSTMs: sentences in a step. By default, 32.")
+]
+Device = Annotated[
+    str | None, _option("--device", "cpu|cuda|cuda:N", "LSTMs: by default, a GPU if there is one.")
+]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Threads to use. By default, one per core.")]
 Scheduler = Annotated[
     str | None, _option("--scheduler", "ADDRESS", "Train on this Dask cluster: tcp://HOST:8786.")

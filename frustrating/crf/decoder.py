@@ -18,7 +18,7 @@ import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints
 from frustrating.crf.simd import LANES, exp, filled, load, maximum, padded, store
-from frustrating.kernels import kernel
+from frustrating.kernels import Fields, kernel
 
 
 class Chain(NamedTuple):
@@ -38,8 +38,9 @@ class Chain(NamedTuple):
 
 
 @kernel
-def best_paths(scores: Floats, starts: Ints, chain: Chain, path: Ints) -> int:
+def best_paths(scores: Floats, starts: Ints, chain_fields: Fields, path: Ints) -> int:
     """Fill `path` for each sentence. Gives the first that has no finite path, or -1."""
+    chain = Chain(*chain_fields)
     table = np.empty((len(scores) + 1, chain.transitions.shape[1]))
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]

@@ -9,7 +9,7 @@ from frustrating.crf.emissions import block_range
 from frustrating.crf.problem import View, Weights
 from frustrating.crf.simd import LANES, load, padded, store
 from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import inlined, int64, kernel
+from frustrating.kernels import Fields, inlined, int64, kernel
 from frustrating.sparse import Rows, single_entries, value_at
 
 _MOST_HEAVY = 2000
@@ -52,16 +52,25 @@ class Scorer(NamedTuple):
         return scorer._replace(heavy_sums=sums)
 
 
-@kernel
 def score_tokens(scorer: Scorer, features: TokenFeatures) -> Floats:
-    """(tokens, the view's labels padded). Each bundle is summed when it is first met."""
-    tokens, bundles, width = features.tokens, features.bundles, scorer.heavy_sums.shape[1]
+    """(tokens, the view's labels padded)."""
+    n_attributes, tokens, bundles = features
+    return _score_tokens(scorer.weights[:], scorer[1:], n_attributes, tokens[:], bundles[:])
+
+
+@kernel
+def _score_tokens(
+    weights: Fields, view: Fields, n_attributes: int, token_rows: Fields, bundle_rows: Fields
+) -> Floats:
+    """Each bundle is summed when it is first met."""
+    scorer = Scorer(Weights(*weights), *view)
+    tokens, bundles, width = Rows(*token_rows), Rows(*bundle_rows), scorer.heavy_sums.shape[1]
     scores = np.zeros((len(tokens.starts) - 1, width), np.float64)
     summed = np.empty((len(bundles.starts) - 1, width), np.float64)
     is_summed = np.zeros(len(summed), np.int32)
     for token in range(len(scores)):
         for entry in range(tokens.starts[token], tokens.starts[token + 1]):
-            bundle = tokens.indices[entry] - features.n_attributes
+            bundle = tokens.indices[entry] - n_attributes
             if bundle < 0:
                 _add_entry(scorer, tokens, entry, scores, token)
                 continue

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from frustrating.adaptation import check_mode
+from frustrating.adaptation import CRF_MODES, check_mode
 from frustrating.corpus.column import UNKNOWN, Column
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
 from frustrating.crf.crfsuite_options import check_options
@@ -159,7 +159,7 @@ class CRF(SequenceEstimator):
             )
         crfsuite = check_options(given)
         return Trainer(
-            check_mode(self.mode),
+            check_mode(self.mode, CRF_MODES),
             settings,
             crfsuite=None if crfsuite["algorithm"] == "lbfgs" else crfsuite,
             jobs=self.n_jobs,

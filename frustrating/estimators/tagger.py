@@ -1,4 +1,4 @@
-"""The template tagger, as a scikit-learn estimator."""
+"""The tagger, as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
@@ -12,7 +12,9 @@ from frustrating.features.vectors import Vectors
 from frustrating.files import PathLike
 from frustrating.model.decoding import SentenceError
 from frustrating.model.model import Model, Span, spans_in_text
-from frustrating.model.recipe import GazetteerOption, Recipe
+from frustrating.model.predictor import Predictor
+from frustrating.model.recipe import Recipe
+from frustrating.model.resources import GazetteerOption
 from frustrating.model.training import train_model
 
 
@@ -41,6 +43,13 @@ class Tagger(SequenceEstimator):
         max_iterations: int | None = None,
         tune: bool = False,
         warm_start: bool = False,
+        epochs: int | None = None,
+        hidden_size: int | None = None,
+        dropout: float | None = None,
+        learning_rate: float | None = None,
+        batch_size: int | None = None,
+        seed: int | None = None,
+        device: str | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.mode = mode
@@ -60,6 +69,13 @@ class Tagger(SequenceEstimator):
         self.max_iterations = max_iterations
         self.tune = tune
         self.warm_start = warm_start
+        self.epochs = epochs
+        self.hidden_size = hidden_size
+        self.dropout = dropout
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.seed = seed
+        self.device = device
         self.n_jobs = n_jobs
 
     def fit(
@@ -75,14 +91,18 @@ class Tagger(SequenceEstimator):
     ) -> Self:
         """Train on lists of tokens and tags. A tag may be `None` where it is unknown.
 
-        `dev` is what `tune` chooses on, and `scheduler` a Dask address or client.
-        If training fails, the earlier model stays.
+        `dev` is what `tune` chooses on and what an LSTM stops by. `scheduler` is a Dask address or
+        client. If training fails, the earlier model stays.
         """
         options = self.get_params(deep=False)
         scheme, warm_start, jobs = map(options.pop, ("scheme", "warm_start", "n_jobs"))
-        if dev is not None and not (self.tune and isinstance(dev, Corpus)):
-            raise SettingError("dev is a Corpus, as from read_corpus or Corpus.of, for tune=True.")
         recipe = Recipe.of(**options, scheduler=scheduler)
+        if dev is not None and not (recipe.uses_dev and isinstance(dev, Corpus)):
+            raise SettingError(
+                "dev is a Corpus, as from read_corpus or Corpus.of, for tune=True or an LSTM mode."
+            )
+        if warm_start and recipe.lstm:
+            raise SettingError("warm_start is an option of the CRF modes alone.")
         X, domains, columns = unpack(X, domains, columns)
         self.model_ = train_model(
             Corpus.of(X, y, domains, columns, scheme),
@@ -93,6 +113,11 @@ class Tagger(SequenceEstimator):
             jobs=jobs,
         )
         return self
+
+    def _fitted(self) -> Predictor[Any]:
+        model = super()._fitted()
+        self.model_.use_device(self.device)
+        return model
 
     def _batch(self, X: Sentences, columns: Columns) -> Words:
         tokens = Column.of(X, "X")

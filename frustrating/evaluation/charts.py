@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle
 
 import numpy as np
 from matplotlib import style
@@ -15,7 +16,8 @@ from frustrating.evaluation.results import Results
 from frustrating.text import printable
 
 _BETTER, _WORSE, _UNSURE = "#0b6bb5", "#c8500a", "#7d8590"
-_LINES = {"#7d8590": "s", "#c8500a": "^", "#0b6bb5": "o", "#008a62": "D", "#b0569a": "v"}
+_COLOURS = ("#7d8590", "#c8500a", "#0b6bb5", "#008a62", "#b0569a", "#9a6700")
+_MARKERS = "s^oDv"  # one fewer than the colours, so that no two lines have the same pair
 _LONGEST_NAME = 22
 _STYLE = {
     "axes.edgecolor": "#d0d7de",
@@ -74,11 +76,13 @@ def gain_chart(results: Results, system: str) -> bytes:
 def curve_chart(curves: Curves, metric: str) -> bytes:
     with _figure(4.8, 3.6) as figure:
         axes = figure.subplots()
-        for (mode, points), colour in zip(curves.modes.items(), _LINES, strict=False):
+        for (mode, points), colour, marker in zip(
+            curves.modes.items(), cycle(_COLOURS), cycle(_MARKERS)
+        ):
             sizes = [point.size for point in points]
             means = np.array([point.mean for point in points])
             spreads = np.array([point.spread or 0 for point in points])
-            marker, label = _LINES[colour], title_of(mode)
+            label = title_of(mode)
             axes.plot(sizes, means, color=colour, marker=marker, markersize=4, label=label)
             axes.fill_between(
                 sizes, means - spreads, means + spreads, color=colour, alpha=0.15, lw=0

@@ -1,14 +1,15 @@
-"""NoAdapt, Union and Daume side by side, as in Table 2 of Kim, Stratos and Sarikaya (2016)."""
+"""Modes side by side, as in Tables 2 and 3 of Kim, Stratos and Sarikaya (2016)."""
 
 import json
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from frustrating.adaptation import MODES
+from frustrating.adaptation import LSTM_MODES, UNADAPTED
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
 from frustrating.corpus.reading import ReadOptions, data_files
@@ -26,8 +27,9 @@ from frustrating.evaluation.signature import settings_of
 from frustrating.evaluation.significance import paired_gains
 from frustrating.evaluation.spreadsheet import to_csv
 from frustrating.files import PathLike, check_output, write_atomically
-from frustrating.model.recipe import GazetteerOption, Recipe
-from frustrating.model.trainer import Report
+from frustrating.model.recipe import Recipe, options_among
+from frustrating.model.resources import GazetteerOption
+from frustrating.progress import Report
 from frustrating.sample import SAMPLE_DATA
 from frustrating.threads import count_threads
 
@@ -84,7 +86,8 @@ def compare(
     data: PathLike | Corpus | None = None,
     test: PathLike | Corpus | None = None,
     *,
-    modes: str | Iterable[str] = tuple(MODES),
+    modes: str | Iterable[str] | None = None,
+    neural: bool = False,
     predictions: Mapping[str, PathLike | Sentences] | None = None,
     baseline: str | None = None,
     target: str | None = None,
@@ -105,6 +108,12 @@ def compare(
     c2_domain: float | None = None,
     max_iterations: int | None = None,
     tune: bool = False,
+    epochs: int | None = None,
+    hidden_size: int | None = None,
+    dropout: float | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    device: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
     domain_field: str | None = None,
@@ -120,38 +129,22 @@ def compare(
     arguments are the options of `frustrating compare`, which docs/comparing.md describes. All of
     them are checked before training starts.
     """
-    recipe = Recipe.of(
-        "daume",
-        features=features,
-        gazetteers=_listed(gazetteers) if isinstance(gazetteers, str | os.PathLike) else gazetteers,
-        clusters=clusters,
-        vectors=vectors,
-        language=language,
-        tokenizer=tokenizer,
-        labels=labels,
-        engine=engine,
-        paper=paper,
-        c1=c1,
-        c2=c2,
-        c2_domain=c2_domain,
-        max_iterations=max_iterations,
-        tune=tune,
-        encoding=encoding,
-        scheduler=scheduler,
-    )
-    options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
-    runner = Runner(recipe, count_threads(n_jobs), progress)
-    modes, predictions = choose_modes(modes, recipe), predictions or {}
-    check_names(predictions)
-    baseline = _choose_baseline(baseline, [*modes, *predictions])
+    if isinstance(gazetteers, str | os.PathLike):
+        gazetteers = [gazetteers]
+    modes, predictions = choose_modes(modes, neural), predictions or {}
     if not isinstance(seed, int) or seed < 0:
         raise SettingError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    runner = Runner.of(modes, options_among(locals()), count_threads(n_jobs), progress)
+    options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
+    check_names(predictions, modes)
+    baseline = _choose_baseline(baseline, [*modes, *predictions], modes)
     if target is None and (sizes is not None or runs is not None):
         raise SettingError("--sizes and --runs shape the learning curves, so they need --target.")
     if data is None:
         log.warning("No data was given, so this uses the bundled sample, which is model-labelled.")
         data = SAMPLE_DATA
-    inputs, outputs = _files_of([data, test, *predictions.values()], recipe), _listed(output)
+    inputs = _files_of([data, test, *predictions.values()], runner.recipes)
+    outputs = _listed(output)
     for path in outputs:
         _checked_writer(path, inputs)
 
@@ -162,7 +155,7 @@ def compare(
         name: score_predictions(name, given, experiment, encoding)
         for name, given in predictions.items()
     }
-    settings = settings_of(recipe, experiment, seed)
+    settings = settings_of(runner.crf, runner.lstm, experiment, seed)
 
     trials = _train(runner, modes, experiment, seed)
     ours = {mode: trial.scores for mode, trial in trials.items()}
@@ -188,14 +181,15 @@ def compare(
 
 
 def _train(runner: Runner, modes: list[str], experiment: Experiment, seed: int) -> dict[str, Trial]:
-    if len(experiment.domains) == 1:
-        return dict.fromkeys(modes, runner.run("union", experiment, seed))
-    return {mode: runner.run(mode, experiment, seed) for mode in modes}
+    """With one domain, all the CRFs are one model."""
+    is_alone = len(experiment.domains) == 1
+    run = cache(lambda mode: runner.run(mode, experiment, seed))
+    return {mode: run("union" if is_alone and mode not in LSTM_MODES else mode) for mode in modes}
 
 
-def _choose_baseline(name: str | None, systems: list[str]) -> str:
+def _choose_baseline(name: str | None, systems: list[str], modes: list[str]) -> str:
     if name is None:
-        return "noadapt" if "noadapt" in systems else systems[0]
+        return next((mode for mode in UNADAPTED if mode in modes), systems[0])
     known = {title_of(system): system for system in systems} | {s: s for s in systems}
     check_choice("baseline", name, known)
     return known[name]
@@ -205,9 +199,10 @@ def _listed(paths: PathLike | Iterable[PathLike] | None) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
 
 
-def _files_of(sources: list[object], recipe: Recipe) -> list[Path]:
+def _files_of(sources: list[object], recipes: list[Recipe]) -> list[Path]:
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
-    files = [*recipe.files(), *(file for path in paths for file in data_files(path))]
+    files = [file for recipe in recipes for file in recipe.files()]
+    files += [file for path in paths for file in data_files(path)]
     return [Path(file).absolute() for file in files]
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from frustrating.adaptation import UNADAPTED
 from frustrating.arrays import Ints
 from frustrating.corpus.corpus import Corpus
 from frustrating.errors import SettingError, check_choice
@@ -103,7 +104,7 @@ class CurvePlan:
             order = np.random.default_rng([seed, run]).permutation(self.pool)
             for size, mode in product(self.sizes, points):
                 # NoAdapt's model of the target owes nothing to the other domains.
-                sentences = order[:size] if mode == "noadapt" else np.append(source, order[:size])
+                sentences = order[:size] if mode in UNADAPTED else np.append(source, order[:size])
                 stage = f"Run {run + 1} of {self.runs}, size {size:,}: "
                 points[mode][size].scores.append(score(mode, sentences, run, stage))
         whole = len(self.pool)

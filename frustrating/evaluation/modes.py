@@ -1,4 +1,4 @@
-"""The taggers that `compare` can train: the paper's three, and two controls.
+"""The taggers that `compare` can train: the paper's CRFs and LSTMs, and two controls.
 
 The controls follow Joshi et al. (2012). Daume can beat Union without adapting any feature:
 
@@ -6,21 +6,21 @@ The controls follow Joshi et al. (2012). Daume can beat Union without adapting a
     daume-shuffled  by having more weights. This is Daume with domains dealt out at random.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.adaptation import MODES
+from frustrating.adaptation import CRF_MODES, LSTM_MODES, MODES, check_mode
 from frustrating.corpus.corpus import Corpus
-from frustrating.errors import DataError, SettingError, check_choice, suggest
+from frustrating.errors import DataError, SettingError, suggest
 from frustrating.evaluation.evaluate import evaluate
 from frustrating.evaluation.experiment import Experiment
 from frustrating.evaluation.scores import Scores
-from frustrating.model.recipe import Recipe
-from frustrating.model.trainer import Report
+from frustrating.model.recipe import CRF_OPTIONS, LSTM_OPTIONS, Recipe
 from frustrating.model.training import train_model
+from frustrating.progress import Report
 
 MASK, SHUFFLED = "union-mask", "daume-shuffled"
 TITLES = MODES | {MASK: "Union+mask", SHUFFLED: "Daume shuffled"}
@@ -30,17 +30,20 @@ def title_of(system: str) -> str:
     return TITLES.get(system, system)
 
 
-def choose_modes(modes: str | Iterable[str], recipe: Recipe) -> list[str]:
+def choose_modes(modes: str | Iterable[str] | None, neural: bool) -> list[str]:
     """From names, or from one string with commas between them."""
+    if modes is None:
+        return ["daume", *LSTM_MODES] if neural else list(CRF_MODES)
+    if neural:
+        raise SettingError(
+            "--neural is short for --modes daume,lstm,1d-e,1d-l,kd-e,kd-l, so give one of the two."
+        )
     chosen: list[str] = []
     for given in modes.split(",") if isinstance(modes, str) else modes:
-        name = str(given).strip().lower().replace("é", "e")
-        check_choice("mode", name, [*TITLES, "all"])
-        chosen += TITLES if name == "all" else [name]
+        name = check_mode(given, [*TITLES, "all"])
+        chosen += [*CRF_MODES, MASK, SHUFFLED] if name == "all" else [name]
     if not chosen:
         raise SettingError("Name at least one mode.")
-    if MASK in chosen and recipe.engine != "native":
-        raise SettingError(f"CRFsuite has no label mask, so {MASK} needs --engine native.")
     return list(dict.fromkeys(chosen))
 
 
@@ -62,9 +65,35 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Runner:
-    recipe: Recipe  # Daume's. The other modes get the same, less Daume's own options.
+    crf: Recipe  # Daume's. The other modes get the same, less the options that don't apply.
+    lstm: Recipe | None  # likewise KD&L's, if there are LSTMs to train
     jobs: int | None = None
     progress: Report | None = None
+
+    @staticmethod
+    def of(
+        modes: list[str], options: Mapping[str, Any], jobs: int | None, progress: Report | None
+    ) -> "Runner":
+        """Each kind of model gets the options that it has. One that no mode has is an error."""
+
+        def without(*names: str) -> dict[str, Any]:
+            return {name: value for name, value in options.items() if name not in names}
+
+        lstms = [mode for mode in modes if mode in LSTM_MODES]
+        not_for_crf: tuple[str, ...] = LSTM_OPTIONS if lstms else ("seed",)
+        not_for_lstm: tuple[str, ...] = CRF_OPTIONS if lstms != modes else ()
+        if options.get("paper") and lstms:  # the paper gives each kind its own resources
+            not_for_crf += ("vectors",)
+            not_for_lstm += ("gazetteers", "clusters") if lstms != modes else ()
+        crf = Recipe.of("daume", **without(*not_for_crf))
+        if MASK in modes and crf.engine != "native":
+            raise SettingError(f"CRFsuite has no label mask, so {MASK} needs --engine native.")
+        lstm = Recipe.of("kd-l", **without(*not_for_lstm)) if lstms else None
+        return Runner(crf, lstm, jobs, progress)
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [self.crf, self.lstm] if self.lstm else [self.crf]
 
     def run(self, mode: str, experiment: Experiment, seed: int, stage: str = "") -> Trial:
         """Train and score one mode. `stage` is shown with the progress."""
@@ -81,12 +110,14 @@ class Runner:
         return Trial(scores, model.about.get("tuned"))
 
     def _recipe_for(self, mode: str) -> Recipe:
+        if self.lstm and mode in LSTM_MODES:
+            return self.lstm.for_mode(mode)
         if mode == MASK:
-            return replace(self.recipe.for_mode("union"), labels="domain")
+            return replace(self.crf.for_mode("union"), labels="domain")
         if mode == SHUFFLED:
             # A small random domain would lack slots by chance, which would handicap the control.
-            return replace(self.recipe, labels="all")
-        return self.recipe.for_mode(mode)
+            return replace(self.crf, labels="all")
+        return self.crf.for_mode(mode)
 
 
 def _with_shuffled_domains(experiment: Experiment, seed: int) -> Experiment:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
+from frustrating.adaptation import LSTM_MODES
 from frustrating.corpus.assembly import PartBuilder, build_parts
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus, Sentences
@@ -23,8 +24,10 @@ from frustrating.text import counted
 log = logging.getLogger(__name__)
 
 
-def check_names(names: Iterable[str]) -> None:
-    taken = {name.lower() for pair in TITLES.items() for name in pair}
+def check_names(names: Iterable[str], modes: list[str]) -> None:
+    """Another system may well be called "lstm", so that is free unless ours is in the table."""
+    ours = [mode for mode in TITLES if mode in modes or mode not in LSTM_MODES]
+    taken = {name.lower() for mode in ours for name in (mode, TITLES[mode])}
     for name in names:
         if not isinstance(name, str) or not name.strip():
             raise SettingError(f"Predictions need a name for their column, not {name!r:.60}.")

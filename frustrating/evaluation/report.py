@@ -11,6 +11,7 @@ from frustrating.evaluation.pages import render
 from frustrating.evaluation.results import Results
 
 _EXAMPLES = 6
+_FOCUS = ("kd-l", "daume")  # the systems that the paper proposes
 _GOLDEN_ANGLE = 137.5  # steps of it keep the hues of neighbouring slots apart
 
 
@@ -24,7 +25,7 @@ class Wins(NamedTuple):
 
 
 def to_html(results: Results) -> str:
-    focus = "daume" if "daume" in results.modes else list(results.modes)[-1]
+    focus = next(filter(results.modes.__contains__, _FOCUS), list(results.modes)[-1])
     slots = sorted({slot for scores in results.modes.values() for slot in scores.slots})
     curves, totals = results.curves, results.total_lines()
     compared = results.gains if results[results.baseline].total.support else {}

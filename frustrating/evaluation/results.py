@@ -58,8 +58,16 @@ class Results:
             f"{'Exact-span F1' if self.has_spans else 'Accuracy'} in per cent, after training on "
             f"{counted(len(experiment.train), 'sentence')}. {origin}"
         ]
+        has_lstms = "lstm_hidden_size" in self.settings
+        if has_lstms:
+            notes.append(
+                "Each LSTM was trained once, and † doesn't allow for the luck of its seed."
+            )
         if len(experiment.domains) == 1:
-            notes.append("With one domain there is nothing to adapt, so all modes are one model.")
+            modes = "CRF modes" if has_lstms else "modes"
+            notes.append(
+                f"With one domain there is nothing to adapt, so all {modes} are one model."
+            )
         return notes
 
     def domain_lines(self) -> list[Line]:

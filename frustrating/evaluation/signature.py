@@ -7,27 +7,41 @@ import frustrating
 from frustrating.evaluation.experiment import Experiment
 from frustrating.evaluation.significance import RESAMPLES
 from frustrating.features.templates import BUILT_IN
-from frustrating.model.recipe import Recipe
+from frustrating.model.recipe import LSTM_OPTIONS, Recipe
 
 
-def settings_of(recipe: Recipe, experiment: Experiment, seed: int) -> dict[str, Any]:
-    summary = recipe.summary()
-    del summary["mode"]
-    templates = summary.pop("templates")
-    if recipe.features.source not in BUILT_IN:
-        summary["features"] += f"@{sha256(ascii(templates).encode()).hexdigest()[:8]}"
-    if recipe.tune:
-        summary |= {"c2": "tuned", "c2_domain": None}
+def settings_of(
+    crf: Recipe, lstm: Recipe | None, experiment: Experiment, seed: int
+) -> dict[str, Any]:
+    settings = _settings(crf)
+    if crf.tune:
+        settings |= {"c2": "tuned", "c2_domain": None}
+    if lstm:
+        own = _settings(lstm).items()
+        shown = (*LSTM_OPTIONS, "lexicons")
+        settings |= {
+            f"lstm_{name}": value
+            for name, value in own
+            if name in shown and name != "seed" and value != settings.get(name)
+        }
     return {
         "version": frustrating.__version__,
-        **summary,
-        "lexicons": "+".join(recipe.resources.lexicons.present()) or None,
+        **settings,
         "seed": seed,
         "resamples": RESAMPLES,
         "train": experiment.train.fingerprint(),
         "test": experiment.test.fingerprint(),
         "test_in_train": 100 * experiment.overlap(),
     }
+
+
+def _settings(recipe: Recipe) -> dict[str, Any]:
+    summary = recipe.summary()
+    del summary["mode"]
+    templates = summary.pop("templates")
+    if recipe.features.source not in BUILT_IN:
+        summary["features"] += f"@{sha256(ascii(templates).encode()).hexdigest()[:8]}"
+    return summary | {"lexicons": "+".join(recipe.resources.lexicons.present()) or None}
 
 
 def signature_of(settings: dict[str, Any]) -> str:

@@ -16,7 +16,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints
 from frustrating.features.templates import FIRST, LAST
 from frustrating.features.trie import Trie, child
-from frustrating.kernels import inlined, int64, kernel
+from frustrating.kernels import Fields, inlined, int64, kernel
 
 EDGES = ["<s>", "</s>"]
 SOURCE, OFFSET, COLUMN, BASE = range(4)
@@ -38,8 +38,8 @@ def _type_at(offset: int, source: int, type_ids: Ints, token: int, first: int, e
 
 @kernel
 def encode(
-    program: Program,
-    trie: Trie,
+    program_fields: Fields,
+    trie_fields: Fields,
     starts: Ints,
     type_ids: Ints,
     values: Ints,
@@ -52,6 +52,7 @@ def encode(
     `sizes[source]` entries, with -1 for no value. `strengths` has a real number for each entry, or
     is empty if they are all 1.
     """
+    program, trie = Program(*program_fields), Trie(*trie_fields)
     atoms, widths, n_groups = program.atoms, program.widths, program.n_groups
     table_starts = np.zeros(len(sizes) + 1, np.int64)
     for source in range(len(sizes)):

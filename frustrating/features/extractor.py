@@ -114,8 +114,8 @@ class Extractor:
             parts = zip(reals, sizes, strict=True)
             strengths = np.concatenate([np.ones(n) if each is None else each for each, n in parts])
         rows = encode(
-            self._program,
-            trie,
+            self._program[:],
+            trie[:],
             words.starts,
             np.array(type_ids),
             values,

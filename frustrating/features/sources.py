@@ -1,7 +1,8 @@
 """The things that templates look at, each as a type per token and a row of values per type."""
 
-from array import array
-from functools import lru_cache
+import struct
+from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -83,17 +84,32 @@ class StringSource:
         ]
         self._edges = np.repeat(np.arange(2, dtype=np.int32), len(properties)).tobytes()
         self._learning = False
-        self._row = lru_cache(CACHED_WORDS)(self._compute_row)
+        self._pack = struct.Struct(f"{len(properties)}i").pack
+        self._cache: dict[str, bytes] = {}
 
-    def _compute_row(self, text: str) -> bytes:
-        lower = lower_case(text, self._language)
-        forms = (lower if self._ignore_case else compose(text), lower)
-        steps = zip(self._functions, self._ids, strict=True)
-        if self._learning:
-            found = [ids.setdefault(f(forms[form]), len(ids) + 1) for (f, form), ids in steps]
-        else:
-            found = [ids.get(f(forms[form]), -1) for (f, form), ids in steps]
-        return array("i", found).tobytes()
+    def _rows(self, texts: list[str]) -> list[bytes]:
+        cache = self._cache
+        rows = list(map(cache.get, texts, repeat(b"")))
+        if all(rows):
+            return rows
+        new = [text for text, row in zip(texts, rows, strict=True) if not row]
+        computed = dict(zip(new, self._compute_rows(new), strict=True))
+        if len(cache) > CACHED_WORDS:
+            cache.clear()
+        cache.update(computed)
+        return list(map(computed.get, texts, rows))
+
+    def _compute_rows(self, texts: list[str]) -> Iterator[bytes]:
+        """A property at a time, which keeps the loops out of Python."""
+        lower = list(map(lower_case, texts, repeat(self._language)))
+        forms = (lower if self._ignore_case else list(map(compose, texts)), lower)
+        columns = []
+        for (function, form), ids in zip(self._functions, self._ids, strict=True):
+            values = list(map(function, forms[form]))
+            for value in dict.fromkeys(values) if self._learning else ():
+                ids.setdefault(value, len(ids) + 1)
+            columns.append(map(ids.get, values, repeat(-1)))
+        return map(self._pack, *columns)
 
     def learn(self, words: Words) -> None:
         """Give an id to each value that the words have."""
@@ -111,7 +127,7 @@ class StringSource:
                 f"This model needs the column {self._column!r} beside the tokens. Give it as a "
                 f"field of the input or, from Python, as columns={{{self._column!r}: ...}}."
             )
-        return Reading(column.ids, self._edges + b"".join(map(self._row, column.types)))
+        return Reading(column.ids, self._edges + b"".join(self._rows(column.types)))
 
 
 class GazetteerSource:

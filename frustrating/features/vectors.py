@@ -15,8 +15,8 @@ from frustrating.files import PathLike
 
 log = logging.getLogger(__name__)
 
-# Vectors travel in the model, and each dimension costs a weight per label and domain.
-MAX_DIMENSIONS = 50
+# Vectors travel in the model. In a CRF, each dimension also costs a weight per label and domain.
+CRF_DIMENSIONS, LSTM_DIMENSIONS = 50, 300
 _SAMPLE_WORDS = 20_000  # the commonest words decide which directions are kept
 _TREE_DEPTH = 12
 _ROUNDS = 6
@@ -75,7 +75,10 @@ def _bisect(points: Floats) -> Any:
 
 
 def read_vectors(
-    path: PathLike, language: str | None = None, encoding: str | None = None
+    path: PathLike,
+    language: str | None = None,
+    encoding: str | None = None,
+    most_dimensions: int = CRF_DIMENSIONS,
 ) -> Vectors:
     """Of "Bush" and "bush", the earlier one is kept. Long vectors are shortened by PCA."""
     lines = (
@@ -100,7 +103,7 @@ def read_vectors(
         values = _unit_length(np.array(rows).reshape(-1, width))
         if not blocks:
             centre = values.mean(axis=0)
-            axes = _main_axes(values - centre)
+            axes = _main_axes(values - centre, most_dimensions)
         blocks.append(
             _unit_length(np.einsum("ij,jk->ik", values - centre, axes)).astype(np.float16)
         )
@@ -139,11 +142,11 @@ def _unit_length(rows: Floats) -> Floats:
     return rows / np.where(lengths > 0, lengths, 1)
 
 
-def _main_axes(rows: Floats) -> Floats:
+def _main_axes(rows: Floats, most: int) -> Floats:
     """(dimensions, kept dimensions)."""
-    if rows.shape[1] <= MAX_DIMENSIONS:
+    if rows.shape[1] <= most:
         return np.eye(rows.shape[1])
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):  # threaded sums differ in their last digits from run to run
-        return np.linalg.eigh(rows.T @ rows).eigenvectors[:, : -MAX_DIMENSIONS - 1 : -1]
+        return np.linalg.eigh(rows.T @ rows).eigenvectors[:, : -most - 1 : -1]

@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 MAGIC = b"frustrating\n"
 _HEADER = struct.Struct("<12sI32s")
 _DTYPES = ("<i4", "<i8", "<f2", "<f4", "<f8")
-_KINDS = {"tagger": "a Tagger", "crf": "a CRF over feature dicts"}
+_KINDS = {"tagger": "a Tagger", "crf": "a CRF over feature dicts", "reranker": "a Reranker"}
 Loaded = TypeVar("Loaded")
 
 

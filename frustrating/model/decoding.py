@@ -10,11 +10,9 @@ from frustrating.arrays import Floats, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.decoder import Chain, Posterior, best_paths
-from frustrating.crf.problem import View, Weights
-from frustrating.crf.scoring import Heavy, Scorer, score_tokens
+from frustrating.crf.problem import View
 from frustrating.crf.settings import whole_number
 from frustrating.errors import DataError, SettingError, suggest
-from frustrating.features.matrix import TokenFeatures
 from frustrating.limits import MAX_N_BEST
 from frustrating.model.grammar import States
 
@@ -43,42 +41,35 @@ class SentenceError(DataError):
 
 
 class Decoder:
-    def __init__(
-        self, weights: Weights, view: View, heavy: Heavy, states: States, scheme: Scheme
-    ) -> None:
+    """Takes scores of shape (tokens, the view's labels or more), from a CRF or from an LSTM."""
+
+    def __init__(self, transitions: Floats, view: View, states: States, scheme: Scheme) -> None:
         self.view, self.states = view, states
         self.slots = [scheme.read(tag).slot for tag in states.tags]
-        self._scorer = Scorer.of(weights, view, heavy)
         self._tags = np.array(states.tags, object)
         labels, legal = view.labels[states.labels], states.grammar.legal
-        transitions = weights.transitions[np.ix_(labels, labels)]
+        transitions = transitions[np.ix_(labels, labels)]
         self.chain = Chain.of(transitions, legal[:-1, :-1], legal[-1, :-1], legal[:-1, -1])
 
     @cached_property
     def reversed_chain(self) -> Chain:
         return self.chain.reversed()
 
-    def predict(
-        self, features: TokenFeatures, starts: Ints, pins: Column | None
-    ) -> list[list[str]]:
-        tags = self._tags[self._search(features, starts, pins)[1]].tolist()
+    def predict(self, scores: Floats, starts: Ints, pins: Column | None) -> list[list[str]]:
+        tags = self._tags[self._search(scores, starts, pins)[1]].tolist()
         return [tags[start:end] for start, end in pairwise(starts.tolist())]
 
-    def analyse(
-        self, features: TokenFeatures, starts: Ints, pins: Column | None
-    ) -> list["Analysis"]:
-        scores, path = self._search(features, starts, pins)
+    def analyse(self, scores: Floats, starts: Ints, pins: Column | None) -> list["Analysis"]:
+        scores, path = self._search(scores, starts, pins)
         return [Analysis(self, scores[a:b], path[a:b]) for a, b in pairwise(starts.tolist())]
 
-    def _search(
-        self, features: TokenFeatures, starts: Ints, pins: Column | None
-    ) -> tuple[Floats, Ints]:
+    def _search(self, scores: Floats, starts: Ints, pins: Column | None) -> tuple[Floats, Ints]:
         """The states' scores (tokens, states), and the best legal path through each sentence."""
-        scores = score_tokens(self._scorer, features).take(self.states.labels, axis=1)
+        scores = scores.take(self.states.labels, axis=1)
         if pins is not None:
             self._pin(scores, pins)
         path = np.zeros(len(scores), np.int32)
-        if (failed := best_paths(scores, starts, self.chain, path)) >= 0:
+        if (failed := best_paths(scores, starts, self.chain[:], path)) >= 0:
             if pins is not None and any(pins[failed]):
                 raise SentenceError(failed, "no legal tag sequence has the pinned tags.")
             raise SentenceError(failed, "its feature values are too large to add up.")

@@ -18,9 +18,10 @@ from frustrating.features.dicts import AttributeIndex, FeatureDicts
 from frustrating.files import PathLike
 from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.gold import Gold
+from frustrating.model.groups import Prepared
 from frustrating.model.labeller import Labeller
 from frustrating.model.predictor import Part, Predictor
-from frustrating.model.trainer import Prepared, Trainer, usable_sentences
+from frustrating.model.trainer import Trainer, usable_sentences
 
 
 class DictModel(Predictor[AttributeIndex]):

@@ -1,5 +1,6 @@
 """Which tag sequences are legal, and the states that the decoder searches over."""
 
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import code
 from frustrating.corpus.schemes import Scheme
+from frustrating.limits import MAX_LABELS
 
 
 class Grammar(NamedTuple):
@@ -32,10 +34,11 @@ class Grammar(NamedTuple):
         return Grammar(joined | (may_finish[:, None] & may_begin), joined)
 
 
-def spellings(slot: str | None, inner: Scheme, outer: Scheme) -> list[tuple[str, str]]:
+@lru_cache(MAX_LABELS)  # every domain asks it of every label
+def spellings(slot: str | None, inner: Scheme, outer: Scheme) -> tuple[tuple[str, str], ...]:
     """Each way that a token of the slot can be spelt in two schemes at once."""
     roles = product((True, False), (False, True), (False, True))
-    return list(
+    return tuple(
         dict.fromkeys((inner.spell(slot, *role), outer.spell(slot, *role)) for role in roles)
     )
 

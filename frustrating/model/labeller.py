@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Bools, check_indices, check_starts, starts_of
+from frustrating.arrays import Bools, Floats, check_indices, check_starts, starts_of
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import Outcome, View, Weights
-from frustrating.crf.scoring import Heavy
+from frustrating.crf.scoring import Heavy, Scorer, score_tokens
+from frustrating.features.matrix import TokenFeatures
 from frustrating.limits import MAX_LABELS
 from frustrating.model.decoding import Decoder
+from frustrating.model.gold import Gold
 from frustrating.model.grammar import States
 
 
@@ -26,10 +28,24 @@ class Labeller:
     inner_scheme: Scheme  # of `labels`
     seen: Bools | None = None  # for labels taken as they come: see `States.as_they_come`
     _decoders: dict[int, Decoder] = field(default_factory=dict, repr=False, compare=False)
+    _scorers: dict[int, Scorer] = field(default_factory=dict, repr=False, compare=False)
+
+    @staticmethod
+    def of(
+        gold: Gold, domains: list[str], views: list[View], weights: Weights, outcome: Outcome
+    ) -> "Labeller":
+        schemes = (gold.scheme, gold.inner_scheme)
+        return Labeller(gold.labels, domains, views, weights, outcome, *schemes, gold.seen)
 
     @cached_property
     def _heavy(self) -> Heavy:
         return Heavy.of(self.weights)
+
+    def scores(self, view_number: int, features: TokenFeatures) -> Floats:
+        if view_number not in self._scorers:
+            view = self.views[view_number]
+            self._scorers[view_number] = Scorer.of(self.weights, view, self._heavy)
+        return score_tokens(self._scorers[view_number], features)
 
     def decoder(self, view_number: int) -> Decoder:
         if view_number not in self._decoders:
@@ -41,7 +57,7 @@ class Labeller:
                 rows = np.append(view.labels, -1)
                 states = States.as_they_come(labels, self.scheme, self.seen[np.ix_(rows, rows)])
             self._decoders[view_number] = Decoder(
-                self.weights, view, self._heavy, states, self.scheme
+                self.weights.transitions, view, states, self.scheme
             )
         return self._decoders[view_number]
 

@@ -1,16 +1,18 @@
-"""A template tagger: everything needed to go from raw text to slots, in one file."""
+"""A tagger: everything needed to go from raw text to slots, in one file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from frustrating.corpus.tokenizers import Offsets, Tokenizer
+from frustrating.errors import SettingError
 from frustrating.features.extractor import Extractor
 from frustrating.features.lexicons import Lexicons
 from frustrating.files import PathLike
 from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.labeller import Labeller
+from frustrating.model.lstm_settings import neural
 from frustrating.model.predictor import Part, Predictor
 
 
@@ -38,6 +40,8 @@ def spans_in_text(analysis: Analysis, text: str, offsets: Offsets, confidence: b
 
 
 class Model(Predictor[Extractor]):
+    training_step = "iteration"  # what its outcomes count
+
     def __init__(
         self,
         parts: Sequence[Part[Extractor]],
@@ -50,9 +54,18 @@ class Model(Predictor[Extractor]):
         super().__init__(parts)
         self.tokenizers, self.given, self.about = tokenizers, given, about
 
+    @property
+    def n_weights(self) -> int:
+        return sum(len(part.labeller.weights.values) for part in self.parts)
+
     def split(self, text: str, domain: str | None) -> Offsets:
         """Where the text's tokens are, if it is split as the training data was."""
         return self.tokenizers[self.route(domain).part].offsets(text)
+
+    def use_device(self, device: str | None) -> None:
+        """Where to tag. `None` leaves the choice to the model."""
+        if device is not None:
+            raise SettingError("--device is an option of the LSTM modes, and this model is a CRF.")
 
     def save(self, path: PathLike) -> None:
         write_archive(path, pack("tagger", self._state()))
@@ -78,6 +91,8 @@ class Model(Predictor[Extractor]):
 
     @staticmethod
     def _from_state(state: dict[str, Any]) -> "Model":
+        if "networks" in state:
+            return cast(Model, neural("model").NeuralModel.from_state(state))
         given = Lexicons.from_state(state["lexicons"])
         parts, tokenizers = [], []
         for part in state["parts"]:

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 import numpy as np
 
 from frustrating.adaptation import SHARED, own_block
-from frustrating.arrays import Ints, batches_of
+from frustrating.arrays import Floats, Ints, batches_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
 from frustrating.errors import listing, suggest
@@ -108,9 +108,13 @@ class Predictor(Generic[AnyEncoder]):
     ) -> list[Analysis]:
         return self._run(Decoder.analyse, batch, domains, pinned, jobs)
 
+    def _scores(self, route: Route, batch: Any) -> Floats:
+        encoder, labeller = self.parts[route.part]
+        return labeller.scores(route.view, encoder.encode(batch))
+
     def _run(
         self,
-        action: Callable[[Decoder, TokenFeatures, Ints, Column | None], list[Result]],
+        action: Callable[[Decoder, Floats, Ints, Column | None], list[Result]],
         batch: Batch,
         domains: Iterable[Any] | None,
         pinned: Sentences | None,
@@ -123,8 +127,7 @@ class Predictor(Generic[AnyEncoder]):
             pins = aligned(Column.of(pinned, "pinned", unknown=True), "pinned", starts)
 
         def run(route: Route, batch: Batch, pins: Column | None) -> list[Result]:
-            features = self.parts[route.part].encoder.encode(batch)
-            return action(self.decoder(route), features, batch.starts, pins)
+            return action(self.decoder(route), self._scores(route, batch), batch.starts, pins)
 
         if len(names) == 1:
             return run(self.route(names[0]), batch, pins)

@@ -1,75 +1,29 @@
-"""How to train a template tagger: the options of `fit`, checked, with their defaults filled in."""
+"""How to train a tagger: the options of `fit`, checked, with their defaults filled in."""
 
+import inspect
 import os
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, cast
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
 
-from frustrating.adaptation import MODES, check_mode
-from frustrating.clusters.paths import read_paths
-from frustrating.corpus.normalize import check_language
+from frustrating.adaptation import LSTM_MODES, MODES, UNADAPTED, check_mode
 from frustrating.corpus.tokenizers import TOKENIZERS
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, check_choice
-from frustrating.features.gazetteer_files import gazetteer_files, read_gazetteers
-from frustrating.features.gazetteers import Gazetteers
-from frustrating.features.lexicons import Lexicons, by_lower_case
+from frustrating.features import templates
+from frustrating.features.lexicons import Lexicons
 from frustrating.features.templates import BUILT_IN, FeatureSet
-from frustrating.features.vectors import Vectors, read_vectors
+from frustrating.features.vectors import CRF_DIMENSIONS, LSTM_DIMENSIONS, Vectors
 from frustrating.files import PathLike
+from frustrating.model.lstm_settings import PAPER_LSTM, LSTMSettings, neural
+from frustrating.model.resources import GazetteerOption, Resources
 
 PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
-_SETTINGS = ("c1", "c2", "c2_domain", "max_iterations")
-GazetteerOption = PathLike | Iterable[PathLike] | Mapping[str, Iterable[str]] | Gazetteers | None
-
-
-def _is_collection_of(kind: type, values: object) -> bool:
-    is_collection = isinstance(values, Collection) and not isinstance(values, str)
-    return is_collection and all(isinstance(value, kind) for value in cast(Iterable[Any], values))
-
-
-@dataclass(frozen=True)
-class Resources:
-    """The files that features draw on. They are read once, however many models use them."""
-
-    gazetteers: GazetteerOption = None
-    clusters: PathLike | Mapping[str, str] | None = None
-    vectors: PathLike | Vectors | None = None
-    language: str | None = None
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "language", check_language(self.language))
-
-    @cached_property
-    def lexicons(self) -> Lexicons:
-        clusters = self.clusters or {}
-        if not isinstance(clusters, Mapping):
-            clusters = read_paths(clusters, self.encoding)
-        if not _is_collection_of(str, [*clusters, *clusters.values()]):
-            raise SettingError("clusters must map each word to a string of bits, such as '0110'.")
-        vectors = self.vectors
-        if vectors is not None and not isinstance(vectors, Vectors):
-            vectors = read_vectors(vectors, self.language, self.encoding)
-        return Lexicons(
-            gazetteer=self._gazetteers(),
-            cluster=by_lower_case(clusters, self.language),
-            vector=vectors,
-            vector_cluster=vectors.cluster_paths() if vectors else {},
-        )
-
-    def _gazetteers(self) -> Gazetteers | None:
-        lists = self.gazetteers or None
-        if lists is None or isinstance(lists, Gazetteers):
-            return lists
-        if not isinstance(lists, Mapping):
-            paths = [lists] if isinstance(lists, str | os.PathLike) else lists
-            lists = read_gazetteers(paths, self.encoding)
-        for name, entries in lists.items():
-            if not _is_collection_of(str, [name]) or not _is_collection_of(str, entries):
-                raise SettingError(f"The gazetteer {name!r} must be a list of strings.")
-        return Gazetteers.build(lists, self.language)
+_CRF_SETTINGS = ("c1", "c2", "c2_domain", "max_iterations")
+_LSTM_SETTINGS = ("epochs", "hidden_size", "dropout", "learning_rate", "batch_size", "seed")
+CRF_OPTIONS = (*_CRF_SETTINGS, "engine", "tune", "scheduler")
+LSTM_OPTIONS = (*_LSTM_SETTINGS, "device")
 
 
 @dataclass(frozen=True)
@@ -84,6 +38,8 @@ class Recipe:
     paper: bool
     tune: bool
     scheduler: Any = None  # a Dask address or client
+    lstm: LSTMSettings | None = None  # in the LSTM modes, which have no use for `settings`
+    device: str | None = None
 
     @staticmethod
     def of(
@@ -105,86 +61,67 @@ class Recipe:
         tune: bool = False,
         encoding: str | None = None,
         scheduler: Any = None,
+        epochs: int | None = None,
+        hidden_size: int | None = None,
+        dropout: float | None = None,
+        learning_rate: float | None = None,
+        batch_size: int | None = None,
+        seed: int | None = None,
+        device: str | None = None,
     ) -> "Recipe":
+        given = options_among(locals())
         mode = check_mode(mode)
+        is_lstm = mode in LSTM_MODES
         check_choice("engine", engine, ("native", "crfsuite"))
+        _check_options_apply(mode, given)
         if tokenizer is not None:
             check_choice("tokenizer", tokenizer, TOKENIZERS)
-        for option, value in (("--labels", labels), ("--c2-domain", c2_domain)):
-            if value is not None and mode != "daume":
-                raise SettingError(f"{option} is an option of Daume alone, not of {MODES[mode]}.")
         for option, given_path in (("features", features), ("vectors", vectors)):
             if not isinstance(given_path, str | os.PathLike | Vectors | None):
                 raise SettingError(f"{option} must be a string or a path, not {given_path!r:.60}.")
-        textbook = paper or engine == "crfsuite"
-        labels = ("all" if textbook or mode != "daume" else "domain") if labels is None else labels
-        check_choice("--labels value", labels, ("domain", "all"))
-        if textbook and labels == "domain":
-            cause = "--paper" if paper else "--engine crfsuite"
-            raise SettingError(
-                f"{cause} implies --labels all, so it can't go with --labels domain."
-            )
-
         if tune and engine == "crfsuite":
             raise SettingError("--tune needs warm starts, and so the native engine.")
-
-        given = {"c1": c1, "c2": c2, "c2_domain": c2_domain, "max_iterations": max_iterations}
-        changes: dict[str, Any] = {
-            name: value for name, value in given.items() if value is not None
-        }
-        if not paper and max_iterations is None:
-            # The paper's cap leaves a large corpus far from the optimum.
-            changes |= {"max_iterations": None, "soft_limit": PAPER_SETTINGS.max_iterations}
-        settings = replace(PAPER_SETTINGS, **changes)
-        if paper and (settings != PAPER_SETTINGS or features not in (None, "paper") or tune):
-            raise SettingError(
-                "--paper fixes the features, the penalties and the iterations. To change them, "
-                "leave it out and use --features paper --labels all."
-            )
+        dimensions = LSTM_DIMENSIONS if is_lstm else CRF_DIMENSIONS
         return Recipe(
             mode,
-            FeatureSet.load(features or ("paper" if paper else "default"), encoding),
-            Resources(gazetteers, clusters, vectors, language, encoding),
-            settings,
-            labels,
+            _feature_set(features or ("paper" if paper else "default"), is_lstm, encoding),
+            Resources(gazetteers, clusters, vectors, language, encoding, dimensions),
+            PAPER_SETTINGS if is_lstm else _crf_settings(given),
+            _labels(mode, labels, paper, engine),
             engine,
             tokenizer,
             bool(paper),
             bool(tune),
             scheduler,
+            _lstm_settings(given) if is_lstm else None,
+            device,
         )
 
     def for_mode(self, mode: str) -> "Recipe":
-        """The same recipe in another mode, less the options that are Daume's alone."""
-        if mode == "daume":
+        """The same recipe in another mode of its kind, less the options that don't apply there."""
+        if _adapts(mode):
             return replace(self, mode=mode)
         settings = replace(self.settings, c2_domain=None)
         return replace(self, mode=mode, labels="all", settings=settings)
 
+    @property
+    def uses_dev(self) -> bool:
+        return self.tune or self.lstm is not None
+
     def files(self) -> list[PathLike]:
-        """The files that it reads, if its gazetteers are a list of paths."""
-        resources = self.resources
-        lists = resources.gazetteers if isinstance(resources.gazetteers, list | tuple) else []
-        paths = [
-            self.features.source,
-            resources.clusters,
-            resources.vectors,
-            *gazetteer_files(lists),
-        ]
-        return [path for path in paths if isinstance(path, str | os.PathLike)]
+        return [self.features.source, *self.resources.files()]
 
     @staticmethod
     def options_of(summary: dict[str, Any], given: Lexicons) -> dict[str, Any]:
         """The arguments of `of` that a model was made with, from what it holds."""
-        names = ("mode", "language", "tokenizer", "labels", "engine", "paper", "tune", *_SETTINGS)
+        is_lstm, features = summary["mode"] in LSTM_MODES, summary["features"]
+        own = _LSTM_SETTINGS if is_lstm else ("engine", "tune", *_CRF_SETTINGS)
+        names = ("mode", "language", "tokenizer", "labels", "paper", *own)
         built_in = (
-            summary["features"] in BUILT_IN
-            and summary["templates"] == FeatureSet.load(summary["features"]).text
+            features in BUILT_IN and summary["templates"] == _feature_set(features, is_lstm).text
         )
         return {name: summary[name] for name in names} | {
-            "features": summary["features"]
-            if built_in or summary["paper"]
-            else summary["templates"] + "\n",
+            "features": features if built_in or summary["paper"] else summary["templates"] + "\n",
             "gazetteers": given.gazetteer,
             "clusters": given.cluster or None,
             "vectors": given.vector,
@@ -192,15 +129,102 @@ class Recipe:
 
     def summary(self) -> dict[str, Any]:
         """What a model records of how it was made."""
-        return {
+        common = {
             "mode": self.mode,
             "features": os.path.basename(self.features.source),
             "templates": self.features.text,
             "language": self.resources.language,
-            "labels": self.labels if self.mode == "daume" else None,
+            "labels": self.labels if _adapts(self.mode) else None,
+        }
+        if self.lstm:
+            return common | {"tokenizer": self.tokenizer, "paper": self.paper, **asdict(self.lstm)}
+        return common | {
             "engine": self.engine,
             "tokenizer": self.tokenizer,
             "tune": self.tune,
             "paper": self.paper,
-            **{name: getattr(self.settings, name) for name in _SETTINGS},
+            **{name: getattr(self.settings, name) for name in _CRF_SETTINGS},
         }
+
+
+_DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(Recipe.of).parameters.items()
+    if parameter.kind is parameter.KEYWORD_ONLY
+}
+
+
+def options_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The training options that a function was given, out of all its arguments."""
+    return {
+        name: value
+        for name, default in _DEFAULTS.items()
+        if (value := arguments.get(name, default)) is not default
+        and (default is None or value != default)
+    }
+
+
+def _adapts(mode: str) -> bool:
+    return mode not in (*UNADAPTED, "union")
+
+
+def _check_options_apply(mode: str, given: Mapping[str, Any]) -> None:
+    foreign, kind = (CRF_OPTIONS, "CRF") if mode in LSTM_MODES else (LSTM_OPTIONS, "LSTM")
+    owners = dict.fromkeys(foreign, f"the {kind} modes")
+    if mode != "daume":
+        owners["c2_domain"] = "Daume alone"
+    if not _adapts(mode):
+        owners["labels"] = "the adapting LSTMs" if mode in LSTM_MODES else "Daume alone"
+    for name in given:
+        if name in owners:
+            option = f"--{name.replace('_', '-')}"
+            raise SettingError(f"{option} is an option of {owners[name]}, not of {MODES[mode]}.")
+
+
+def _feature_set(features: PathLike, is_lstm: bool, encoding: str | None = None) -> FeatureSet:
+    if is_lstm and features in ("default", "paper"):
+        path = Path(templates.__file__).with_name(f"lstm-{features}.templates")
+        return FeatureSet(str(features), FeatureSet.load(path).text)
+    return FeatureSet.load(features, encoding)
+
+
+def _labels(mode: str, labels: str | None, paper: bool, engine: str) -> str:
+    textbook = paper or engine == "crfsuite"
+    if labels is None:
+        return "domain" if _adapts(mode) and not textbook else "all"
+    check_choice("--labels value", labels, ("domain", "all"))
+    if textbook and labels == "domain":
+        cause = "--paper" if paper else "--engine crfsuite"
+        raise SettingError(f"{cause} implies --labels all, so it can't go with --labels domain.")
+    return labels
+
+
+def _crf_settings(given: Mapping[str, Any]) -> CRFSettings:
+    changes = {name: given[name] for name in _CRF_SETTINGS if name in given}
+    if not given.get("paper") and "max_iterations" not in given:
+        # The paper's cap leaves a large corpus far from the optimum.
+        changes |= {"max_iterations": None, "soft_limit": PAPER_SETTINGS.max_iterations}
+    settings = replace(PAPER_SETTINGS, **changes)
+    if given.get("paper") and (
+        settings != PAPER_SETTINGS or given.get("features", "paper") != "paper" or given.get("tune")
+    ):
+        raise SettingError(
+            "--paper fixes the features, the penalties and the iterations. To change them, "
+            "leave it out and use --features paper --labels all."
+        )
+    return settings
+
+
+def _lstm_settings(given: Mapping[str, Any]) -> LSTMSettings:
+    changes = {name: given[name] for name in _LSTM_SETTINGS if name in given}
+    settings = replace(PAPER_LSTM if given.get("paper") else LSTMSettings(), **changes)
+    if given.get("paper") and (
+        replace(settings, epochs=None, seed=0) != PAPER_LSTM
+        or given.get("features", "paper") != "paper"
+    ):
+        raise SettingError(
+            "--paper fixes the features, the hidden size, the dropout, the learning rate and the "
+            "batch size. To change them, leave it out."
+        )
+    neural("devices").choose_device(given.get("device"))  # fails now, not after reading the data
+    return settings

@@ -5,43 +5,31 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import cycle
-from typing import Any, Generic, NamedTuple, Protocol
+from typing import Any, Generic, Protocol
 
 import numpy as np
 
 from frustrating import adaptation
-from frustrating.arrays import Floats, Ints, group_by
-from frustrating.corpus.column import code
+from frustrating.arrays import Floats, Ints
 from frustrating.crf.native import NativeEngine
 from frustrating.crf.problem import Outcome, Problem, View, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import DataError, SettingError
 from frustrating.model.gold import Gold
+from frustrating.model.groups import Group, Prepared, groups_of
 from frustrating.model.labeller import Labeller
-from frustrating.model.predictor import AnyEncoder, Batch, Part, Predictor
+from frustrating.model.predictor import AnyEncoder, Part, Predictor
 from frustrating.model.warm_start import carry_over
+from frustrating.progress import Report
 from frustrating.threads import Map, count_threads, thread_map
 
 log = logging.getLogger(__name__)
-
-Report = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is (0 if unknown)."""
 
 
 class Engine(Protocol):
     def train(
         self, settings: CRFSettings, report: Callable[[int, float], None], start: Weights | None
     ) -> tuple[Weights, Outcome]: ...
-
-
-class Prepared(NamedTuple, Generic[AnyEncoder]):
-    """Some sentences, coded."""
-
-    encoder: AnyEncoder
-    batch: Batch
-    gold: Gold
-    units: Floats | None = None  # as in `Problem`
 
 
 @dataclass(frozen=True)
@@ -60,12 +48,8 @@ class Run(Generic[AnyEncoder]):
         return len(self.views[0].blocks) > 1
 
     def train(self, settings: CRFSettings, start: Weights | None = None) -> Part[AnyEncoder]:
-        gold, (weights, outcome) = self.gold, self.engine.train(settings, self.report, start)
-        schemes = (gold.scheme, gold.inner_scheme)
-        labeller = Labeller(
-            gold.labels, self.domains, self.views, weights, outcome, *schemes, gold.seen
-        )
-        return Part(self.encoder, labeller)
+        found = self.engine.train(settings, self.report, start)
+        return Part(self.encoder, Labeller.of(self.gold, self.domains, self.views, *found))
 
 
 Tuner = Callable[[Ints, Callable[[Ints], Run[Any]]], CRFSettings]
@@ -91,22 +75,18 @@ class Trainer:
         tuner: Tuner | None = None,
     ) -> list[Part[AnyEncoder]]:
         """`prepare` codes the sentences with the given numbers, and must look at no others."""
-        names, domain_ids = code(domains)
-        groups = adaptation.trained_together(self.mode, names)
-        group_ids = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        members = group_by(group_ids[domain_ids], len(groups))
+        groups = groups_of(self.mode, domains)
+        members = [group.sentences for group in groups]
         threads = 1 if self.crfsuite is not None else count_threads(self.jobs)
         progress = _Progress(self, list(map(len, members)))
 
         def train_group(group: int) -> Part[AnyEncoder]:
             def start_run(sentences: Ints) -> Run[AnyEncoder]:
                 prepared = prepare(sentences)
-                own_ids = domain_ids[sentences] - names.index(groups[group][0])
-                problem = self._problem(prepared, own_ids, len(groups[group]), weights[sentences])
+                problem = self._problem(prepared, groups[group], sentences, weights[sentences])
                 engine, report = self._engine(problem, map_, client), progress.of_group(group)
-                return Run(
-                    engine, prepared.encoder, prepared.gold, groups[group], problem.views, report
-                )
+                names = groups[group].domains
+                return Run(engine, prepared.encoder, prepared.gold, names, problem.views, report)
 
             # Each group gets its share of the threads, by size.
             with thread_map(round(threads * len(members[group]) / len(domains))) as map_:
@@ -128,23 +108,18 @@ class Trainer:
         return [parts[group] for group in range(len(groups))]
 
     def _problem(
-        self, prepared: Prepared[AnyEncoder], domain_ids: Ints, n_domains: int, weights: Floats
+        self, prepared: Prepared[AnyEncoder], group: Group, sentences: Ints, weights: Floats
     ) -> Problem:
         encoder, batch, gold, units = prepared
-        blocks = [np.array(seen, np.int32) for seen in adaptation.blocks_seen(self.mode, n_domains)]
-        labels: list[Ints] = [np.arange(len(gold.labels), dtype=np.int32)] * len(blocks)
-        if self.domain_labels and n_domains > 1:
-            occurs = np.zeros((n_domains, len(gold.allowed)), bool)
-            occurs[np.repeat(domain_ids, np.diff(batch.starts)), gold.ids] = True
-            labels = [gold.labels_of_slots(np.flatnonzero(row)) for row in occurs]
+        views, view_ids = group.views(sentences, prepared, self.domain_labels)
         return Problem(
             n_attributes=encoder.n_attributes,
             features=lambda sentences: encoder.encode(batch.take(sentences)),
             starts=batch.starts,
             gold=gold.ids,
             allowed=gold.allowed,
-            views=list(map(View, cycle(blocks), labels)),
-            view_ids=domain_ids % len(labels),
+            views=views,
+            view_ids=view_ids,
             sentence_weights=weights,
             units=units,
         )

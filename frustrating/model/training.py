@@ -1,13 +1,14 @@
-"""From a corpus and a recipe to a template tagger."""
+"""From a corpus and a recipe to a tagger."""
 
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 import frustrating
+from frustrating.adaptation import LSTM_MODES
 from frustrating.arrays import Floats, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.corpus import Corpus, sentence_numbers
@@ -20,11 +21,15 @@ from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import Templates, parse_templates
 from frustrating.model.gold import Gold
+from frustrating.model.groups import Prepared
 from frustrating.model.induction import induce_clusters, induce_gazetteers
+from frustrating.model.lstm_settings import neural
 from frustrating.model.model import Model
+from frustrating.model.predictor import Part
 from frustrating.model.recipe import Recipe
-from frustrating.model.trainer import Prepared, Report, Run, Trainer, usable_sentences
+from frustrating.model.trainer import Run, Trainer, usable_sentences
 from frustrating.model.tuning import choose_penalties
+from frustrating.progress import Report
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +44,8 @@ def train_model(
     jobs: int | None = None,
     report: Report | None = None,
 ) -> Model:
+    if previous is not None and (recipe.lstm or previous.about["mode"] in LSTM_MODES):
+        raise SettingError("A warm start goes from a CRF to a CRF. It is not for the LSTM modes.")
     data = {
         "sentences": len(corpus),
         "tokens": len(corpus.tokens.ids),
@@ -57,7 +64,7 @@ def train_model(
     def prepare(sentences: Ints) -> Prepared[Extractor]:
         group = corpus if len(sentences) == len(corpus) else corpus.take(sentences)
         tokenizers[min(group.domains)] = learn_tokenizer(group.tokens, recipe.tokenizer)
-        return _prepare(group, recipe)
+        return prepare_sentences(group, recipe)
 
     def tune(sentences: Ints, start_run: Callable[[Ints], Run[Any]]) -> CRFSettings:
         chosen = choose_penalties(corpus, dev, sentences, start_run, recipe.settings)
@@ -65,6 +72,17 @@ def train_model(
         tuned[domains[0]] = {"domains": domains, "c2": chosen.c2, "c2_domain": chosen.c2_domain}
         return chosen
 
+    def model_of(parts: list[Part[Extractor]]) -> Model:
+        about = {"version": frustrating.__version__, **recipe.summary(), "data": data}
+        if recipe.tune:
+            about["tuned"] = [tuned[domain] for domain in sorted(tuned)]
+        own_tokenizers = [tokenizers[domain] for domain in sorted(tokenizers)]
+        return Model(parts, own_tokenizers, recipe.resources.lexicons, about)
+
+    if recipe.lstm:
+        lstm_trainer = neural("training").LSTMTrainer(recipe, jobs, report)
+        parts, networks = lstm_trainer.train(corpus, dev, weights, prepare)
+        return cast(Model, neural("model").NeuralModel(model_of(parts), networks))
     trainer = Trainer(
         recipe.mode,
         recipe.settings,
@@ -75,13 +93,7 @@ def train_model(
         report=report,
         previous=previous,
     )
-    parts = trainer.train(corpus.domains, weights, prepare, tune if recipe.tune else None)
-    about = {"version": frustrating.__version__, **recipe.summary(), "data": data}
-    if recipe.tune:
-        about["tuned"] = [tuned[domain] for domain in sorted(tuned)]
-    return Model(
-        parts, [tokenizers[d] for d in sorted(tokenizers)], recipe.resources.lexicons, about
-    )
+    return model_of(trainer.train(corpus.domains, weights, prepare, tune if recipe.tune else None))
 
 
 def _canonical(
@@ -128,6 +140,8 @@ def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> No
         "--clusters": (given.cluster, "cluster(4,8,12)[0]", ["cluster"]),
         "--vectors": (given.vector, "vector[-1..1]", ["vector", "vector_cluster"]),
     }
+    if recipe.lstm:  # its embeddings start from the vectors
+        del uses["--vectors"]
     for option, (lexicon, example, properties) in uses.items():
         if lexicon and not templates.use(*properties):
             raise SettingError(
@@ -142,7 +156,7 @@ def _check_resources(recipe: Recipe, templates: Templates, tokens: Column) -> No
             log.warning("No word of the training data is in the %s.", name)
 
 
-def _prepare(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
+def prepare_sentences(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     language, lexicons = recipe.resources.language, recipe.resources.lexicons
     spans = find_spans(corpus.tags, corpus.scheme)
     # The whole corpus has passed the check, but one domain may lack a slot that is named.

@@ -5,16 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from frustrating.arrays import Ints
-from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.matching import match_spans
-from frustrating.corpus.split import hold_out
 from frustrating.crf.settings import CRFSettings
-from frustrating.errors import DataError
-from frustrating.features.sources import Words
+from frustrating.model.held_out import dev_f1, set_aside
 from frustrating.model.predictor import Part, Predictor
 from frustrating.model.trainer import Run
 
@@ -33,32 +27,19 @@ def choose_penalties(
     start_run: Callable[[Ints], Run[Any]],
     settings: CRFSettings,
 ) -> CRFSettings:
-    """For the model of those `sentences`, on the part of `dev` that is in their domains.
-
-    If there is none, some of the sentences are held out instead.
-    """
-    own = corpus.take(sentences)
-    if dev is not None and len(set(corpus.domains)) > 1:
-        domains = set(own.domains)
-        dev = dev.take(np.flatnonzero([domain in domains for domain in dev.domains]))
-    if not dev:
-        try:
-            held = hold_out(own, test_share=_HELD_OUT_SHARE)
-        except DataError:
-            log.warning("%r has too few sentences to tune on.", own.domains[0])
-            return settings
-        dev, sentences = own.take(np.flatnonzero(held)), sentences[~held]
+    """For the model of those `sentences`, by the score on `set_aside`'s."""
+    sentences, dev = set_aside(corpus, dev, sentences, _HELD_OUT_SHARE)
+    if dev is None:
+        log.warning("%r has too few sentences to tune on.", corpus.domains[sentences[0]])
+        return settings
     return _climb(start_run(sentences), dev, settings)
 
 
 def _climb(run: Run[Any], dev: Corpus, settings: CRFSettings) -> CRFSettings:
     """Step both penalties together, and then each alone, for as long as the score rises."""
-    words = Words(dev.tokens, dev.columns)
 
     def score(part: Part[Any]) -> float:
-        predicted = Column.of(Predictor([part]).predict(words, dev.domains), "predictions")
-        _, correct, found, gold = match_spans(dev.tags, predicted, dev.scheme, part.labeller.scheme)
-        return correct.size / max(1, found.size + gold.size)
+        return dev_f1(Predictor([part]), dev)
 
     def at(shared: int, own: int) -> CRFSettings:
         c2_domain = settings.c2 if settings.c2_domain is None else settings.c2_domain

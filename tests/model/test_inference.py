@@ -13,7 +13,7 @@ from frustrating import FrustratingError, Tagger
 from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import View, Weights
-from frustrating.crf.scoring import Heavy
+from frustrating.crf.scoring import Heavy, Scorer, score_tokens
 from frustrating.features.matrix import TokenFeatures
 from frustrating.model.decoding import Decoder
 from frustrating.model.grammar import States
@@ -28,7 +28,7 @@ def tags_of(scheme):
 
 
 def random_case(rng, length, inner, outer, spread):
-    """A decoder in which token t has attribute t alone, and the score of each legal tag list."""
+    """A decoder, the tokens' scores, and the score of each legal tag list."""
     labels = tags_of(inner)
     emissions = rng.normal(0, spread, (length, 2, len(labels)))
     transitions = rng.normal(0, spread, (len(labels),) * 2)
@@ -43,7 +43,9 @@ def random_case(rng, length, inner, outer, spread):
             path = [labels.index(label) for label in spell(spans_of(tags), length, inner)]
             scores[tags] = emissions.sum(axis=1)[range(length), path].sum()
             scores[tags] += sum(transitions[pair] for pair in pairwise(path))
-    return Decoder(weights, view, Heavy.of(weights), states, Scheme(outer)), scores
+    features = TokenFeatures(length, single_entries(np.arange(length)))
+    emitted = score_tokens(Scorer.of(weights, view, Heavy.of(weights)), features)
+    return Decoder(transitions, view, states, Scheme(outer)), emitted, scores
 
 
 @given(
@@ -56,7 +58,7 @@ def random_case(rng, length, inner, outer, spread):
 )
 def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, pinning):
     rng = np.random.default_rng(seed)
-    decoder, scores = random_case(rng, length, inner, outer, spread)
+    decoder, emitted, scores = random_case(rng, length, inner, outer, spread)
     some_path = list(scores)[rng.integers(len(scores))]
     pins = [tag if pinning and rng.random() < 0.4 else None for tag in some_path]
     scores = {
@@ -67,8 +69,7 @@ def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, 
     chances = dict(zip(scores, softmax(list(scores.values())), strict=True))
     ranked = sorted(scores, key=scores.get, reverse=True)
 
-    features = TokenFeatures(length, single_entries(np.arange(length)))
-    arguments = features, np.array([0, length]), Column.of([pins], "pins", unknown=True)
+    arguments = emitted, np.array([0, length]), Column.of([pins], "pins", unknown=True)
     [analysis] = decoder.analyse(*arguments)
     assert [analysis.tags] == decoder.predict(*arguments) == [list(ranked[0])]
     assert analysis.spans == spans_of(ranked[0])

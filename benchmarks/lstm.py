@@ -1,0 +1,94 @@
+"""`kd-l` with its default recipe and GloVe vectors: an epoch, and a whole `fit`."""
+
+import tempfile
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import FRUSTRATING, NAMES, glove, median_seconds, micro_f1, run, table
+from frustrating import Tagger, read_corpus
+from frustrating.model.groups import groups_of
+from frustrating.model.lstm_settings import neural
+from frustrating.model.recipe import Recipe
+from frustrating.model.training import prepare_sentences
+
+CORPORA = ("massive-en", "snips")
+
+
+def started(corpus, recipe):
+    """A learner that has taken a step in each domain, and what it learns from."""
+    [group], prepared = groups_of(recipe.mode, corpus.domains), prepare_sentences(corpus, recipe)
+    trainer = neural("training").LSTMTrainer(recipe)
+    learner = trainer.start(group, group.sentences, prepared, np.ones(len(corpus)))
+    for first in np.unique(group.domain_ids, return_index=True)[1]:
+        learner.step(np.array([first]))
+    return learner, group, prepared
+
+
+def our_seconds(learner):
+    return median_seconds(lambda: learner.epoch(lambda done, total: None), 1)
+
+
+def plain_seconds(learner, group, prepared, settings):
+    import torch
+
+    from benchmarks.plain_lstm import PlainNetwork, epoch
+
+    shape, views = learner.network.shape, learner.network.views
+    inputs = neural("inputs").Inputs.of(prepared.batch, prepared.encoder)
+    order = np.argsort(inputs.tokens, kind="stable")
+    tokens = inputs.tokens[order]
+    ranks = np.arange(len(tokens)) - np.searchsorted(tokens, tokens)
+    attributes = np.zeros((len(inputs.vectors), ranks.max() + 1), int)
+    attributes[tokens, ranks] = inputs.attributes[order] + 1
+    vectors = np.pad(inputs.vectors, [(0, 0), (0, shape.width - inputs.vectors.shape[1])])
+    columns = np.array([view.columns(shape.n_labels) for view in views], int)
+    gold = columns[np.repeat(group.domain_ids, np.diff(inputs.starts)), prepared.gold.ids]
+    tables = list(map(torch.as_tensor, (attributes, vectors, gold)))
+    sentences = [[each[a:b] for each in tables] for a, b in pairwise(inputs.starts)]
+    batches = [(group.domain_ids[b[0]], [sentences[n] for n in b]) for b in learner.batches()]
+    network = PlainNetwork(shape, [view.labels for view in views], settings.dropout)
+    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
+    epoch(network, optimiser, batches[:40])
+    return median_seconds(lambda: epoch(network, optimiser, batches), 1)
+
+
+def epoch_rows(data):
+    recipe = Recipe.of("kd-l", vectors=glove(data), device="cpu")
+    for name in CORPORA:
+        learner, *rest = started(read_corpus(data / "slots" / name, "train"), recipe)
+        theirs, ours = plain_seconds(learner, *rest, recipe.lstm), our_seconds(learner)
+        yield NAMES[name], f"{theirs:.1f} s", f"{ours:.1f} s", f"**{theirs / ours:.1f}x**"
+
+
+def epochs(data):
+    return table(["An epoch of", "Plain loop", "frustrating", "Ratio"], epoch_rows(data))
+
+
+def domain_rows(data):
+    recipe = Recipe.of("kd-l", vectors=glove(data), device="cpu")
+    corpus = read_corpus(data / "slots" / "snips", "train")
+    for pieces in (1, 4, 16, 64):
+        domains = [f"{domain} {number % pieces}" for number, domain in enumerate(corpus.domains)]
+        learner, group, _ = started(replace(corpus, domains=domains), recipe)
+        yield len(group.domains), len(learner.batches()), f"{our_seconds(learner):.1f} s"
+
+
+def domains(data):
+    return table(["Domains", "Batches", "An epoch"], domain_rows(data), text_columns=0)
+
+
+def fitting_rows(data, model):
+    for name in CORPORA:
+        folder, options = data / "slots" / name, ["--vectors", glove(data), "--device", "cpu"]
+        finished = run(*FRUSTRATING, "fit", folder, "--mode", "kd-l", "-o", model, *options)
+        cost = f"{finished.seconds:.0f} s", f"{finished.megabytes:,.0f}"
+        yield NAMES[name], Tagger.load(model).n_iter_, *cost, f"{micro_f1(model, folder):.2f}"
+
+
+def fitting(data):
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = fitting_rows(data, Path(scratch, "model"))
+        return table(["Corpus", "Epochs", "`fit`", "Peak MB", "Micro F1"], rows)

@@ -1,0 +1,34 @@
+"""Where PyTorch runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from frustrating.errors import SettingError
+from frustrating.threads import count_threads
+
+
+def choose_device(name: str | None) -> torch.device:
+    """By default, a CUDA GPU if there is one."""
+    if name is None or name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    known = ["cpu", "cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
+    if str(name).lower() not in known or (str(name).lower() != "cpu" and len(known) == 2):
+        offered = "cpu: PyTorch sees no CUDA GPU" if len(known) == 2 else ", ".join(known)
+        raise SettingError(f"Can't use the device {name!r}. This machine has {offered}.")
+    return torch.device(str(name).lower())
+
+
+@contextmanager
+def torch_threads(jobs: int | None) -> Iterator[None]:
+    """`None` leaves PyTorch's own setting, which is one thread a core."""
+    if jobs is None:
+        yield
+        return
+    before = torch.get_num_threads()
+    torch.set_num_threads(count_threads(jobs))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,86 @@
+"""An LSTM tagger: a `Model` whose scores come from networks.
+
+Its labellers keep the labels and the transitions, so decoding, probabilities and the file are the
+same as a CRF's.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from frustrating.arrays import Floats
+from frustrating.features.extractor import Extractor
+from frustrating.features.sources import Words
+from frustrating.model.model import Model
+from frustrating.model.predictor import Part, Predictor, Route
+from frustrating.neural.devices import choose_device, torch_threads
+from frustrating.neural.inputs import Inputs
+from frustrating.neural.network import Network, Shape
+
+
+class NeuralPredictor(Predictor[Extractor]):
+    def __init__(self, parts: Sequence[Part[Extractor]], networks: Sequence[Network]) -> None:
+        Predictor.__init__(self, parts)
+        self.networks = networks
+
+    def _scores(self, route: Route, batch: Words) -> Floats:
+        network = self.networks[route.part]
+        if not batch.starts[-1]:
+            return np.empty((0, network.shape.n_labels))
+        with torch.inference_mode():
+            scores = network(Inputs.of(batch, self.parts[route.part].encoder), route.view)
+        return np.asarray(scores.numpy(force=True), float)
+
+    def _run(self, action: Any, batch: Any, domains: Any, pinned: Any, jobs: int | None) -> Any:
+        with torch_threads(jobs):  # PyTorch has threads of its own
+            return super()._run(action, batch, domains, pinned, 1)
+
+
+class NeuralModel(NeuralPredictor, Model):
+    training_step = "epoch"
+
+    def __init__(self, frame: Model, networks: Sequence[Network]) -> None:
+        """`frame` has all but the networks, of which each part has one."""
+        super().__init__(frame.parts, networks)
+        self.tokenizers, self.given, self.about = frame.tokenizers, frame.given, frame.about
+
+    @property
+    def n_weights(self) -> int:
+        return sum(each.numel() for network in self.networks for each in network.parameters())
+
+    def use_device(self, device: str | None) -> None:
+        chosen = choose_device(device)
+        if self.networks[0].embeddings.device != chosen:
+            for network in self.networks:
+                network.to(chosen)
+
+    def _state(self) -> dict[str, Any]:
+        networks = [
+            {
+                "shape": network.shape._asdict(),
+                "weights": {n: each.numpy(force=True) for n, each in network.state_dict().items()},
+            }
+            for network in self.networks
+        ]
+        return {"frame": super()._state(), "networks": networks}
+
+    @staticmethod
+    def from_state(state: dict[str, Any]) -> "NeuralModel":
+        frame, networks = Model._from_state(state["frame"]), []
+        for (extractor, labeller), stored in zip(frame.parts, state["networks"], strict=True):
+            sizes = {"n_attributes": extractor.n_attributes, "n_labels": len(labeller.labels)}
+            weights = {
+                name: torch.from_numpy(values.astype(np.float32, casting="no"))
+                for name, values in stored["weights"].items()
+            }
+            try:
+                network = Network(
+                    frame.about["mode"], Shape(**stored["shape"] | sizes), labeller.views
+                )
+                network.load_state_dict(weights, assign=True)
+            except RuntimeError as error:
+                raise ValueError("the weights don't fit the network") from error
+            networks.append(network)
+        return NeuralModel(frame, networks)

@@ -1,0 +1,6 @@
+"""How long work tells its caller where it has got to."""
+
+from collections.abc import Callable
+
+Report = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is (0 if unknown)."""

@@ -1,0 +1,70 @@
+"""All that must hold of the LSTM modes without PyTorch."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from frustrating import CRF, FrustratingError, Tagger, compare
+from frustrating.sample import SAMPLE_DATA
+
+X, y = [["to", "Oslo"]], [["O", "B-city"]]
+
+
+@pytest.mark.parametrize(
+    ("mode", "options", "message"),
+    [
+        ("kd-l", {"c2": 1.0}, "--c2 is an option of the CRF modes, not of KD&L"),
+        ("1d-e", {"engine": "crfsuite"}, "--engine is an option of the CRF modes"),
+        ("lstm", {"tune": True}, "--tune is an option of the CRF modes"),
+        ("lstm", {"labels": "all"}, "--labels is an option of the adapting LSTMs"),
+        ("daume", {"epochs": 3}, "--epochs is an option of the LSTM modes, not of Daume"),
+        ("union", {"seed": 0}, "--seed is an option of the LSTM modes"),
+        ("noadapt", {"device": "cpu"}, "--device is an option of the LSTM modes"),
+        ("kd-l", {"paper": True, "dropout": 0.1}, "--paper fixes"),
+        ("kd-l", {"epochs": 0}, "epochs must be a whole number, 1 or more"),
+        ("kd-l", {"dropout": 1}, "dropout must be below 1"),
+        ("kd-l", {"learning_rate": float("nan")}, "learning_rate must be a finite"),
+        ("kd-l", {"hidden_size": 10**6}, "4,096 at most"),
+    ],
+)
+def test_an_option_that_does_not_apply_is_an_error(mode, options, message):
+    with pytest.raises(FrustratingError, match=message):
+        Tagger(mode, **options).fit(X, y)
+
+
+def test_feature_dicts_have_only_the_crf_modes():
+    with pytest.raises(FrustratingError, match="Unknown mode 'kd-l'"):
+        CRF(mode="kd-l").fit([[{"a": 1}]], [["O"]])
+
+
+def test_compare_checks_its_modes_and_options_together():
+    with pytest.raises(FrustratingError, match="--epochs is an option of the LSTM modes"):
+        compare(SAMPLE_DATA, epochs=2)
+    with pytest.raises(FrustratingError, match="give one of the two"):
+        compare(SAMPLE_DATA, modes="union", neural=True)
+
+
+def test_another_system_may_be_called_lstm(test):
+    results = compare(SAMPLE_DATA, modes="union", predictions={"lstm": test.tags})
+    assert (results.baseline, results["lstm"].micro) == ("union", 100)
+
+
+def test_without_pytorch_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    released = Path(__file__).with_name("released") / "format-1-lstm.bin"
+    for attempt in (
+        lambda: Tagger("kd-l").fit(X, y),
+        lambda: Tagger.load(released),
+        lambda: compare(SAMPLE_DATA, neural=True),
+    ):
+        with pytest.raises(FrustratingError, match=r'pip install "\.\[neural\]"'):
+            attempt()
+
+
+def test_the_core_never_imports_the_neural_package():
+    code = "import sys, frustrating.cli, frustrating as f; f.compare(); f.Tagger; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "frustrating.model.training" in modules
+    assert not {"torch", "frustrating.neural", "frustrating.rerank"}.intersection(modules)
