@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,11 +66,11 @@ def candidate_files(path: Path) -> list[Path]:
     return [path]
 
 
-def list_data(path: Path, format: str | None = None) -> Listing:
+def list_data(path: Path, format: str | None = None, skipped: Collection[Path] = ()) -> Listing:
     if not os.path.isdir(path):
         _check_is_readable(path)
         return Listing([DataFile(candidate_files(path)[0])], {})
-    paths = candidate_files(path)
+    paths = [file for file in candidate_files(path) if file not in skipped]
     left_out = {file: _advice(file) for file in paths if _is_unreadable(file)}
     side_files = [file for file in paths if _SIDE_FILE.fullmatch(file.name)]
     paths = _without_twins(sorted({*paths} - {*left_out, *side_files}), format)
@@ -90,6 +90,10 @@ def list_data(path: Path, format: str | None = None) -> Listing:
     return Listing(
         [DataFile(file, names[file].part, domains.get(file)) for file in names], left_out
     )
+
+
+def parts_by_name(folder: Path, paths: list[Path]) -> dict[Path, str | None]:
+    return {path: name.part for path, name in _read_names(folder, paths).items()}
 
 
 def _is_unreadable(path: Path) -> bool:

@@ -76,7 +76,7 @@ def read_parts(
 ) -> dict[str, Corpus]:
     """The `wanted` ones of "train", "dev" and "test" that the data has, or "all" if it has none."""
     wanted = {*(PARTS if wanted is None else wanted), UNSPLIT}
-    files = _list_files(path, options)
+    files = list_files(path, options.format)
     tokenizer = Tokenizer(options.tokenizer or "words")
     builders = {part: PartBuilder(tokenizer) for part in (*PARTS, UNSPLIT) if part in wanted}
     found = {file.part for file in files if file.part and file.part not in wanted}
@@ -96,7 +96,7 @@ def read_parts(
 
 def read_records(path: PathLike, options: ReadOptions = _DEFAULTS) -> Iterator[Record]:
     """Every sentence to be tagged, as soon as it is read. `-` is standard input."""
-    for file in _list_files(path, options):
+    for file in list_files(path, options.format):
         for record in _records(file, options, labelled=False):
             if record.tokens and not all(type(token) is str for token in record.tokens):
                 if not all(type(token) in (str, int) for token in record.tokens):
@@ -113,10 +113,13 @@ def data_files(path: PathLike) -> list[Path]:
     return files
 
 
-def _list_files(path: PathLike, options: ReadOptions) -> list[DataFile]:
+def list_files(
+    path: PathLike, format: str | None, skipped: Collection[Path] = ()
+) -> list[DataFile]:
+    """The files to read, with a warning about any that are left out."""
     if not isinstance(path, str | os.PathLike) or path == "":
         raise DataError(f"Expected the path of a file or a folder, not {path!r:.60}.")
-    files, left_out = list_data(Path(path), options.format)
+    files, left_out = list_data(Path(path), format, skipped)
     for file, reason in list(left_out.items())[:5]:
         logger.warning("Left out %s. %s", file, reason)
     if len(left_out) > 5:

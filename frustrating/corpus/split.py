@@ -26,6 +26,10 @@ def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tupl
 
 
 def hold_out(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> Bools:
+    return hold_out_sentences(corpus.tokens, corpus.domains, seed, test_share)
+
+
+def hold_out_sentences(tokens: Column, domains: list[str], seed: int, test_share: float) -> Bools:
     """Which sentences to test on: about `test_share` of each domain.
 
     Repeats of a sentence stay on one side, and every domain keeps a sentence to train on. The
@@ -33,10 +37,10 @@ def hold_out(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> Bools:
     """
     if not 0 < test_share < 1:
         raise SettingError(f"The test share must be between 0 and 1, not {test_share}.")
-    keys, groups = sentence_groups(corpus.tokens)
+    keys, groups = sentence_groups(tokens)
     hashes = [blake2b(f"{seed} ".encode() + key, digest_size=8).digest() for key in keys]
     ranks = np.frombuffer(b"".join(hashes), ">u8")
-    names, domain_ids = code(corpus.domains)
+    names, domain_ids = code(domains)
     in_test, settled = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
     # Small domains choose first: a large one can make up for sentences that they share.
     for sentences in sorted(group_by(domain_ids, len(names)), key=len):

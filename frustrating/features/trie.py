@@ -30,8 +30,24 @@ class Trie(NamedTuple):
         _add_edges(trie, keys)
         return trie
 
+    @staticmethod
+    def checked(n_roots: int, keys: Ints) -> "Trie":
+        """For edges out of a file: each must be new, and start above itself."""
+        trie = Trie.of(n_roots, keys.astype(np.int64, casting="no"))
+        parents = trie.edges() >> 32
+        if len(parents) < len(keys) or np.any(parents >= n_roots + np.arange(len(parents))):
+            raise ValueError("the edges don't form a trie")
+        return trie
+
     def edges(self) -> Ints:
         return self.keys[: self.n_edges[0]]
+
+    def with_room(self, n_edges: int) -> "Trie":
+        """This trie, or a larger copy if that many new edges might not fit."""
+        edges = self.edges()
+        if len(edges) + n_edges <= len(self.keys):
+            return self
+        return Trie.of(self.n_roots, edges, 2 * n_edges + len(edges) // 2)
 
     def path(self, node: int) -> tuple[int, list[int]]:
         """The root above a node, and the symbols on the way down."""

@@ -19,6 +19,15 @@ _LIST_WITH_A_STRING = re.compile(r'\[\s*"')
 
 
 def read_json(source: Source) -> Iterator[Record]:
+    for number, value in read_values(source):
+        if type(value) is dict and "tokens" in value:
+            yield record_of(source, number, value)
+        else:
+            yield from _records(source, number, value)
+
+
+def read_values(source: Source) -> Iterator[tuple[int, Any]]:
+    """Each value, or each item of an array, and its first line."""
     for number, line in source.lines:
         try:
             # An array is left to the parser that streams.
@@ -26,12 +35,9 @@ def read_json(source: Source) -> Iterator[Record]:
         except orjson.JSONDecodeError:
             value = None
         if value is None:
-            for start, value in _Parser(source, number, line).values():
-                yield from _records(source, start, value)
-        elif "tokens" in value:
-            yield record_of(source, number, value)
+            yield from _Parser(source, number, line).values()
         else:
-            yield from _records(source, number, value)
+            yield number, value
 
 
 def _records(source: Source, line: int, value: Any, depth: int = 0) -> Iterator[Record]:
