@@ -11,12 +11,14 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "FeatureAugmenter": "estimators.augmenter",
     "FrustratingError": "errors",
+    "Reranker": "estimators.reranker",
     "Span": "model.model",
     "Tagger": "estimators.tagger",
     "augment": "features.augment",
     "cluster": "clusters.text",
     "compare": "evaluation.comparison",
     "read_corpus": "corpus.reading",
+    "read_nbest": "rerank.readers.reading",
     "register_property": "features.properties",
     "span_f1": "evaluation.scores",
     "span_f1_scorer": "estimators.scoring",
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from frustrating.estimators.augmenter import FeatureAugmenter as FeatureAugmenter
     from frustrating.estimators.base import with_domains as with_domains
     from frustrating.estimators.crf import CRF as CRF
+    from frustrating.estimators.reranker import Reranker as Reranker
     from frustrating.estimators.scoring import span_f1_scorer as span_f1_scorer
     from frustrating.estimators.tagger import Tagger as Tagger
     from frustrating.evaluation.comparison import compare as compare
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from frustrating.features.augment import augment as augment
     from frustrating.features.properties import register_property as register_property
     from frustrating.model.model import Span as Span
+    from frustrating.rerank.readers.reading import read_nbest as read_nbest
 else:
 
     def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import frustrating
-from frustrating.cli import check, cluster, compare, download, evaluate, fit, inspect, tag
+from frustrating.cli import check, cluster, compare, download, evaluate, fit, inspect, rerank, tag
 from frustrating.errors import FrustratingError
 from frustrating.text import printable
 
@@ -25,6 +25,7 @@ for _command in (
     *(check.check, inspect.inspect, cluster.cluster, download.download),
 ):
     app.command(short_help=_command.__doc__)(_command)
+app.add_typer(rerank.app)
 
 
 def _show_version(asked: bool) -> None:

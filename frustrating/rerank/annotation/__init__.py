@@ -1,0 +1,1 @@
+"""The morphs, roots, groups, tags and heads of the hypotheses."""

@@ -1,0 +1,42 @@
+"""A morphological analyser's output: a word and its analyses a line, the right one first."""
+
+from collections import Counter, defaultdict
+
+from frustrating.corpus.normalize import compose, lower_case
+from frustrating.corpus.readers.lines import name_of, read_lines
+from frustrating.errors import DataError
+from frustrating.files import PathLike
+from frustrating.rerank.annotation.tokens import Token, read_analysis
+
+
+def read_analyses(path: PathLike, encoding: str | None) -> dict[str, str]:
+    """Each word's commonest analysis, both as it is written and in lower case."""
+    as_written: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    lowered: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for number, line in read_lines(path, encoding):
+        match compose(line).split():
+            case [word, analysis, *_] if read_analysis(analysis):
+                as_written[word][analysis] += 1
+                lowered[lower_case(word, "turkish")][analysis] += 1
+            case [] | [_]:  # a sentence's end, or a word with no analysis
+                pass
+            case [word, analysis, *_] if not _is_markup_or_unknown(word, analysis):
+                raise DataError(
+                    f"{name_of(path)}:{number}: Expected a word and its analysis, such as "
+                    f"'evler ev+Noun+A3pl+Pnon+Nom', not {line!r:.60}."
+                )
+    if not as_written:
+        raise DataError(
+            f"{name_of(path)} holds no analyses. A line is a word, a space and its analysis, such "
+            "as 'evler ev+Noun+A3pl+Pnon+Nom'."
+        )
+    return {word: seen.most_common(1)[0][0] for word, seen in (lowered | as_written).items()}
+
+
+def _is_markup_or_unknown(word: str, analysis: str) -> bool:
+    return word.startswith(("<", "#")) or "?" in analysis or "UNKNOWN" in analysis.upper()
+
+
+def look_up(word: str, analyses: dict[str, str]) -> Token:
+    analysis = analyses.get(word) or analyses.get(lower_case(word, "turkish"), "")
+    return read_analysis(analysis) or Token(word, "?", ("?",))

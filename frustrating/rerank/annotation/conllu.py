@@ -1,0 +1,112 @@
+"""Parses in CoNLL-U, each found again by its words."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from frustrating.corpus.normalize import compose
+from frustrating.corpus.readers.conll import split_on_spaces
+from frustrating.errors import DataError
+from frustrating.rerank.annotation.tokens import BOUNDARY, Parse, Token, read_analysis
+
+Row = tuple[int, list[str]]  # a line's number and its ten cells
+_N_COLUMNS = 10
+
+
+class Treebank:
+    def __init__(self) -> None:
+        self.parses: dict[str, Parse] = {}  # by the words, with spaces between them
+        self.fields: set[str] = set()  # those of `Token` that some word has
+        self._tokens: dict[Token, Token] = {}
+
+    def add(self, lines: Iterable[tuple[int, str]], place: str) -> None:
+        """Read sentences. In messages, a line's number follows `place`."""
+        rows: list[Row] = []
+        for number, line in chain(lines, [(0, "")]):
+            line = compose(line).strip()
+            cells = [cell.strip() for cell in line.split("\t")]
+            cells = cells if len(cells) == _N_COLUMNS else split_on_spaces(line)
+            if len(cells) == _N_COLUMNS and line[0].isdecimal():
+                rows.append((number, cells))
+            elif line and line[0] != "#":
+                raise DataError(
+                    f"{place}{number}: Expected CoNLL-U's ten columns, starting with the word's "
+                    f"number, not {line!r:.60}."
+                )
+            elif rows and not line:
+                self.keep(*_sentence(rows, place))
+                rows = []
+
+    def keep(self, words: Sequence[str], tokens: Iterable[Token]) -> Parse:
+        """The first parse of a sentence stands."""
+        return self.parses.setdefault(" ".join(words), tuple(map(self._shared, tokens)))
+
+    def _shared(self, token: Token) -> Token:
+        if token not in self._tokens:
+            self._tokens[token] = token
+            self.fields.update(name for name, value in token._asdict().items() if value)
+        return self._tokens[token]
+
+
+def token_of(
+    lemma: str, upos: str, xpos: str, feats: str, head: int, relation: str, misc: str = ""
+) -> Token:
+    """An Oflazer analysis, as XPOS or as Analysis= in MISC, gives the groups, and whatever else
+    is missing. Without one, FEATS are the groups. MSeg= in MISC gives the morphs."""
+    lemma, upos, xpos, feats, relation = (
+        "" if cell == "_" else cell for cell in (lemma, upos, xpos, feats, relation)
+    )
+    notes = dict(note.partition("=")[::2] for note in misc.split("|"))
+    analysis = read_analysis(notes.get("Analysis", xpos))
+    analysis = analysis or Token("", xpos, tuple(filter(None, feats.split(BOUNDARY))))
+    morphs = tuple(filter(None, notes.get("MSeg", "").split("-")))
+    return Token(
+        lemma or analysis.root, upos or analysis.tag, analysis.groups, morphs, relation, head
+    )
+
+
+def _sentence(rows: list[Row], place: str) -> tuple[list[str], list[Token]]:
+    """The words as written. One that the parser split, as in `6-7`, is put together again."""
+    words: list[str] = []
+    pieces: list[list[Token]] = []
+    word_of, joined_until = {"_": 0, "0": 0}, 0
+    for number, (index, form, lemma, upos, xpos, feats, head, relation, _, misc) in rows:
+        if "." in index:  # an empty node
+            continue
+        first, _, last = index.partition("-")
+        if (
+            first != str(len(word_of) - 1)
+            or last == "_"
+            or not all(map(_is_index, (last or first, head)))
+        ):
+            raise DataError(
+                f"{place}{number}: Expected word {len(word_of) - 1} and a number or _ as its "
+                f"head, not {index!r:.20} and {head!r:.20}. An empty line ends a sentence."
+            )
+        if int(first) > joined_until:
+            words.append(form)
+            pieces.append([])
+            joined_until = int(last or first)
+        if not last:
+            word_of[index] = len(words)
+            token = token_of(lemma, upos, xpos, feats, int(head.strip("_") or 0), relation, misc)
+            pieces[-1].append(token)
+    try:
+        return words, [_joined(own, n, word_of) for n, own in enumerate(pieces, 1)]
+    except LookupError:
+        raise DataError(
+            f"{place}{rows[0][0]}: This sentence refers to a word that it lacks."
+        ) from None
+
+
+def _is_index(cell: str) -> bool:
+    return cell == "_" or (cell.isdecimal() and len(cell) < 10)
+
+
+def _joined(pieces: list[Token], number: int, word_of: dict[str, int]) -> Token:
+    """The piece that heads the others speaks for the word, which has the groups of them all."""
+    main = next((each for each in pieces if word_of[str(each.head)] != number), pieces[0])
+    return main._replace(
+        groups=tuple(chain.from_iterable(each.groups for each in pieces)),
+        morphs=tuple(chain.from_iterable(each.morphs for each in pieces)),
+        head=word_of[str(main.head)],
+    )

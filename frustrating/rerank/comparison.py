@@ -1,0 +1,153 @@
+"""Feature sets side by side, as in the paper's Tables 2 and 3."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+
+import frustrating
+from frustrating.arrays import Floats, Ints
+from frustrating.corpus.column import Column
+from frustrating.errors import SettingError
+from frustrating.evaluation.significance import paired_gains
+from frustrating.files import PathLike
+from frustrating.progress import Report
+from frustrating.rerank.annotation.pieces import composed, words_of
+from frustrating.rerank.audit import audit
+from frustrating.rerank.lists import NBestLists
+from frustrating.rerank.mapsswe import matched_pairs
+from frustrating.rerank.model import Model, no_report
+from frustrating.rerank.readers.reading import ListOptions, read_training_parts
+from frustrating.rerank.recipe import Recipe
+from frustrating.rerank.results import Line, Results, check_table_output
+from frustrating.rerank.training import HELD_OUT_SHARE, hold_out_lists, train_model
+from frustrating.rerank.wer import count_errors, word_error_rate
+from frustrating.text import counted
+
+# The rows of both tables, and three more that need only words.
+USUAL_SETS = (
+    *("W(1)", "W(1,2)", "W(1,2,3)", "W(1,2,3)+C_B(1,2,3)", "R(1)", "R(1)+IG(1,2)"),
+    *("W(1)+PoS(1,2)", "W(1)+PoS(1,2)+H2H(tt)", "W(1)+PoS(1,2)+H2H(all)", "M(1)", "M(1,2)"),
+    *("M(1)+PoS(1,2)", "M(1)+C_B(1,2)", "M(1)+C_MED(1,2)", "M(1)+M_LD(2)"),
+)
+_TEST_SHARE = 0.2
+
+
+def compare(
+    data: PathLike,
+    feature_sets: Iterable[str],
+    recipe: Recipe,
+    options: ListOptions,
+    outputs: Iterable[PathLike] = (),
+    jobs: int | None = None,
+    report: Report = no_report,
+) -> Results:
+    """Train the recipe with each of the feature sets or, if there are none, the usual ones."""
+    recipes = [recipe.with_features(features) for features in feature_sets]
+    for path in outputs:
+        check_table_output(path, [*options.files(data), *recipe.files().values()])
+    train, dev, test, origin = _parts(data, options, recipe.seed)
+    recipes = list({each.features: each for each in recipes or _usual(recipe, train)}.values())
+    together = recipe.with_features("+".join(each.features for each in recipes))
+    audit(train, together)
+    # Set up for all the sets at once, a parser has no sentence to look at twice.
+    together.tools.annotator(together.sources(train))
+
+    scored = test or dev
+    assert scored is not None
+    judge, lines = _Judge(scored, recipe), []
+    for each in recipes:
+
+        def report_on(description: str, done: int, total: int, name: str = each.features) -> None:
+            report(f"{name}: {description}", done, total)
+
+        model = train_model(train, each, dev, jobs, report_on, audited=True)
+        lines.append(judge.line_of(model, each.features, model.choose(scored, report_on)))
+    notes = [
+        f"Word error rates in per cent, after training on {counted(len(train), 'list')}. {origin}"
+    ]
+    settings = {"version": frustrating.__version__, **recipe.options()}
+    del settings["features"]
+    results = Results(*judge.bounds(model), lines, "test" if test else "dev", notes, settings)
+    for path in outputs:
+        results.save(path)
+    return results
+
+
+def _usual(recipe: Recipe, lists: NBestLists) -> list[Recipe]:
+    """Those of the usual sets whose annotation was given."""
+    recipes = []
+    for each in map(recipe.with_features, USUAL_SETS):
+        with suppress(SettingError):
+            each.sources(lists)
+            recipes.append(each)
+    return recipes
+
+
+def _parts(
+    data: PathLike, options: ListOptions, seed: int
+) -> tuple[NBestLists, NBestLists | None, NBestLists | None, str]:
+    """Train, dev and test, and a note on where the last two are from."""
+    train, dev, test = read_training_parts(data, options)
+    if dev and not test:
+        return (
+            train,
+            dev,
+            None,
+            (
+                f"There is no test part. Settings were chosen on the {len(dev):,} of the dev part, "
+                "so gains there are optimistic."
+            ),
+        )
+    origin = f"Test is the {len(test or ()):,} of the test part."
+    if not test:
+        held = hold_out_lists(train, _TEST_SHARE, seed, "Add lists, or a test part.")
+        train, test = train.take(np.flatnonzero(~held)), train.take(np.flatnonzero(held))
+        origin = f"The data has no test part, so {len(test):,} more were held out (seed {seed})."
+    chosen_on = f"the {len(dev):,} of the dev part" if dev else f"{HELD_OUT_SHARE:.0%} of those"
+    return train, dev, test, f"Dev, on which settings are chosen, is {chosen_on}. {origin}"
+
+
+class _Judge:
+    """Scores choices from the lists against the first-best's."""
+
+    def __init__(self, lists: NBestLists, recipe: Recipe) -> None:
+        self._lists, self._marked, self._seed = lists, recipe.tools.marked_morphs, recipe.seed
+        self._errors, self._first_best = count_errors(lists, self._marked), lists.first_best()
+
+    def line_of(self, model: Model, name: str, chosen: Ints) -> Line:
+        held_out, baseline = model.held_out, self._first_best
+        sides = [self._lists.references, *map(self._lists.hypotheses.take, (chosen, baseline))]
+        counts = (self._counts(each) for each in (chosen, baseline))
+        return Line(
+            name,
+            word_error_rate(held_out.reranked, held_out.words) if held_out else None,
+            self._errors.rate(chosen),
+            model.n_features,
+            model.n_active,
+            [part.outcome.score_weight for part in model.parts],
+            [part.outcome.passes for part in model.parts],
+            matched_pairs(*map(self._words, sides)),
+            paired_gains(next(counts), next(counts), _accuracy, seed=self._seed).micro,
+        )
+
+    def bounds(self, model: Model) -> tuple[Line, Line]:
+        """The first-best and the oracle. All models have the same held-out lists."""
+        held_out, oracles = model.held_out, self._errors.oracles(self._lists)
+        errors = (held_out.first_best, held_out.oracle) if held_out else (0, 0)
+        dev = [word_error_rate(each, held_out.words if held_out else 0) for each in errors]
+        return (
+            Line("First-best", dev[0], self._errors.rate(self._first_best)),
+            Line("Oracle", dev[1], self._errors.rate(oracles)),
+        )
+
+    def _words(self, tokens: Column) -> Column:
+        return words_of(composed(tokens), self._marked)
+
+    def _counts(self, chosen: Ints) -> Ints:
+        return np.stack([self._errors.counts[chosen], self._errors.words], axis=1)
+
+
+def _accuracy(counts: Floats) -> Floats:
+    """100 less the word error rate, from errors and words."""
+    return 100 - 100 * counts[..., 0] / np.where(counts[..., 1] > 0, counts[..., 1], np.nan)

@@ -1,0 +1,79 @@
+"""What features learn from the training text before any weights: classes and triggers."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Ints
+from frustrating.clusters.text import cluster
+from frustrating.corpus.normalize import lower_case
+from frustrating.errors import DataError
+from frustrating.rerank.annotation.annotator import Annotated, Annotator
+from frustrating.rerank.annotation.pieces import with_marks
+from frustrating.rerank.edit_classes import EditClasses
+from frustrating.rerank.lists import NBestLists
+from frustrating.rerank.notation import columns_of
+from frustrating.rerank.recipe import Recipe
+from frustrating.rerank.triggers import Trigger, choose_triggers
+
+UNCLASSED = "<unk>"
+
+
+class Lexicons(NamedTuple):
+    brown: dict[str, str]
+    edit: EditClasses
+    triggers: list[Trigger]
+
+    def brown_class(self, unit: str) -> str:
+        return self.brown.get(unit) or self.brown.get(lower_case(unit), UNCLASSED)
+
+    def state(self) -> dict[str, Any]:
+        return self._asdict() | {"edit": self.edit.clustered}
+
+    @staticmethod
+    def from_state(state: dict[str, Any]) -> "Lexicons":
+        triggers = [(str(first), str(second)) for first, second in state["triggers"]]
+        return Lexicons(dict(state["brown"]), EditClasses(dict(state["edit"])), triggers)
+
+
+def learn_lexicons(
+    lists: NBestLists,
+    oracles: Ints,
+    first_best: Ints,
+    recipe: Recipe,
+    annotator: Annotator,
+) -> Lexicons:
+    """From those hypotheses of the training lists, as far as the features need."""
+    needed = columns_of(recipe.templates)
+    brown, edit, triggers = {}, EditClasses({}), []
+    if "brown_classes" in needed:
+        brown = recipe.given_clusters or _brown_classes(lists.only(oracles), recipe, annotator)
+    if needed.keys() & {"edit_classes", "triggers"}:
+        morphs = Annotated(annotator, lists.only(np.union1d(oracles, first_best))).morphs
+        if "edit_classes" in needed:
+            suffixes = morphs.column.ids[~morphs.is_initial()].tolist()
+            edit = EditClasses.learn(Counter(map(morphs.column.types.__getitem__, suffixes)))
+        if "triggers" in needed:
+            triggers = choose_triggers(morphs, recipe.n_triggers)
+    return Lexicons(brown, edit, triggers)
+
+
+def _brown_classes(oracles: NBestLists, recipe: Recipe, annotator: Annotator) -> dict[str, str]:
+    """From Morfessor's file if that is running text, and otherwise from the oracles.
+
+    What occurs once gets no class, or else having none would prove a word wrong, in training only.
+    """
+    sentences: Iterable[list[str]]
+    if (segmenter := annotator.segmenter) and (text := recipe.tools.text.sentences()):
+        sentences = (
+            [morph for word in words for morph in with_marks(segmenter.split(word))]
+            for words in text
+        )
+    else:
+        sentences = Annotated(annotator, oracles).units
+    try:
+        return cluster(sentences, recipe.n_classes, min_count=2)
+    except DataError:  # nothing occurs twice
+        return {}

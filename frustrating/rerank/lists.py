@@ -1,0 +1,191 @@
+"""N-best lists: each utterance's hypotheses and their scores, held as integers."""
+
+import math
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, overload
+
+import numpy as np
+
+from frustrating.arrays import Floats, Ints, batches_of, positions_of, starts_of
+from frustrating.corpus.column import Column
+from frustrating.corpus.corpus import DEFAULT_DOMAIN
+from frustrating.errors import DataError
+from frustrating.limits import MAX_HYPOTHESIS_TOKENS
+from frustrating.rerank.annotation.conllu import Treebank
+from frustrating.rerank.splitting import Splitter
+
+_BATCH_TOKENS = 500_000
+_NO_REFERENCE = (
+    "has no reference. Give it a 'reference' field, or a line in a file of references "
+    "(--references): 'ID words' as in Kaldi, or 'words (ID)' as in sclite."
+)
+
+
+@dataclass(slots=True)
+class Utterance:
+    """One list, or a run of its hypotheses, as a file has it."""
+
+    place: str
+    id: str | int
+    texts: list[str] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    reference: str | None = None
+    domain: str | None = None
+    part: Any = None  # the value of a `partition` or `split` field
+    conllu: list[str] = field(default_factory=list)
+    numbered: bool = False  # its id is a number, which may stand for a line of the references
+
+    def error(self, problem: str) -> DataError:
+        return DataError(f"{self.place}: The utterance {self.id!r:.80} {problem}")
+
+    def finite(self, value: object, what: str = "score") -> float:
+        try:
+            number = float(str(value).replace("−", "-"))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise self.error(f"has the {what} {value!r:.40}, not a finite number such as -12.5.")
+        return number
+
+    def check_lengths(self, texts: list[str]) -> None:
+        most = MAX_HYPOTHESIS_TOKENS
+        if max(map(len, texts)) > most and any(len(t.split(None, most)) > most for t in texts):
+            raise self.error(f"has over {most:,} words. Split it into several.")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NBestLists(Sequence[dict[str, Any]]):
+    """Reads like the lines of a JSON Lines file: a dict for each utterance."""
+
+    ids: list[str | int]
+    domains: list[str]
+    starts: Ints  # (lists + 1,): where each list's hypotheses start. Each has at least one
+    hypotheses: Column
+    scores: Floats  # (hypotheses,): the recogniser's. Higher is better
+    references: Column  # a sentence for each list
+    unreferenced: str | None  # the error about the first list that has no reference
+    treebank: Treebank  # the parses that came with the hypotheses
+    acoustic_scale: float | None = None  # what Kaldi's costs were combined with
+
+    def check_references(self) -> None:
+        if self.unreferenced:
+            raise DataError(self.unreferenced)
+
+    def first_best(self) -> Ints:
+        """The recogniser's choice from each list."""
+        return highest(self.scores, self.starts)
+
+    def take(self, lists: Ints) -> "NBestLists":
+        hypotheses, starts = positions_of(self.starts, lists)
+        return self._subset(lists, hypotheses, starts)
+
+    def only(self, hypotheses: Ints) -> "NBestLists":
+        """A list of one for each of those hypotheses."""
+        lists = np.searchsorted(self.starts, hypotheses, side="right") - 1
+        return self._subset(lists, hypotheses, np.arange(len(lists) + 1))
+
+    def in_domains(self, domains: list[str]) -> Ints:
+        wanted = set(domains)
+        return np.flatnonzero([domain in wanted for domain in self.domains])
+
+    def batches(self) -> Iterator["NBestLists"]:
+        """Runs of lists, so that work on their tokens takes little memory."""
+        sizes = self.hypotheses.starts[self.starts] + self.starts + self.references.starts
+        runs = batches_of(np.arange(len(self)), sizes, _BATCH_TOKENS)
+        return map(self.take, filter(len, runs))
+
+    def _subset(self, lists: Ints, hypotheses: Ints, starts: Ints) -> "NBestLists":
+        return replace(
+            self,
+            ids=[self.ids[number] for number in lists.tolist()],
+            domains=[self.domains[number] for number in lists.tolist()],
+            starts=starts,
+            hypotheses=self.hypotheses.take(hypotheses),
+            scores=self.scores[hypotheses],
+            references=self.references.take(lists),
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @overload
+    def __getitem__(self, index: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, index: slice) -> "NBestLists": ...
+    def __getitem__(self, index: int | slice) -> "dict[str, Any] | NBestLists":
+        if isinstance(index, slice):
+            return self.take(np.arange(*index.indices(len(self))))
+        number = range(len(self))[index]
+        return {
+            "id": self.ids[number],
+            "domain": self.domains[number],
+            "reference": None if self.unreferenced else " ".join(self.references[number]),
+            "hypotheses": [
+                {"text": " ".join(self.hypotheses[each]), "score": float(self.scores[each])}
+                for each in range(self.starts[number], self.starts[number + 1])
+            ],
+        }
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} N-best lists with {len(self.scores):,} hypotheses>"
+
+
+def highest(values: Floats, starts: Ints) -> Ints:
+    """The position of the highest value in each row, and the first of equals."""
+    tops = np.maximum.reduceat(values, starts[:-1])
+    positions = np.flatnonzero(values == tops.repeat(np.diff(starts)))
+    return positions[np.searchsorted(positions, starts[:-1])]
+
+
+class ListsBuilder:
+    """Makes lists an utterance at a time, so that a reader never holds the strings."""
+
+    def __init__(self, treebank: Treebank) -> None:
+        self._treebank = treebank
+        self._ids: list[str | int] = []
+        self._domains: list[str] = []
+        self._hypotheses, self._references = Splitter(), Splitter()
+        self._scores, self._run_lists, self._run_sizes = array("d"), array("q"), array("q")
+        self._unreferenced: str | None = None
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def add(self, utterance: Utterance, continues: int | None = None) -> int:
+        """Start a list, or continue the one with that number. Returns the number."""
+        texts, reference = utterance.texts or [""], utterance.reference or ""
+        utterance.check_lengths([reference, *texts])
+        number = len(self) if continues is None else continues
+        if continues is None:
+            self._ids.append(utterance.id)
+            self._domains.append(utterance.domain or DEFAULT_DOMAIN)
+            self._references.extend([reference])
+            if utterance.reference is None and not self._unreferenced:
+                self._unreferenced = str(utterance.error(_NO_REFERENCE))
+        self._hypotheses.extend(texts)
+        self._scores.extend(utterance.scores or [0.0])
+        self._run_lists.append(number)
+        self._run_sizes.append(len(texts))
+        for text in utterance.conllu:
+            self._treebank.add(enumerate(text.split("\n"), 1), f"{utterance.place}, CoNLL-U line ")
+        return number
+
+    def build(self, acoustic_scale: float | None = None) -> NBestLists:
+        hypotheses, scores = self._hypotheses.build(), np.array(self._scores)
+        owners = np.repeat(self._run_lists, self._run_sizes)
+        if np.any(np.diff(owners) < 0):
+            order = np.argsort(owners, kind="stable")
+            hypotheses, scores = hypotheses.take(order), scores[order]
+        return NBestLists(
+            self._ids,
+            self._domains,
+            starts_of(np.bincount(owners)),
+            hypotheses,
+            scores,
+            self._references.build(),
+            self._unreferenced,
+            self._treebank,
+            acoustic_scale,
+        )

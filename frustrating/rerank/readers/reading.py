@@ -1,0 +1,269 @@
+"""Reading N-best lists from a file or a folder. docs/rerank.md describes what is taken."""
+
+import logging
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, dropwhile
+from pathlib import Path
+
+from frustrating.corpus.folders import DataFile, candidate_files
+from frustrating.corpus.parts import PARTS, UNSPLIT, part_named
+from frustrating.corpus.readers.lines import name_of, read_lines
+from frustrating.corpus.readers.record import Source
+from frustrating.corpus.reading import list_files
+from frustrating.crf.settings import non_negative
+from frustrating.errors import DataError, SettingError, check_choice, listing
+from frustrating.files import PathLike
+from frustrating.rerank.annotation.conllu import Treebank
+from frustrating.rerank.lists import ListsBuilder, NBestLists, Utterance
+from frustrating.rerank.readers import kaldi
+from frustrating.rerank.readers.companions import Companions
+from frustrating.rerank.readers.home import read_json_lists
+from frustrating.rerank.readers.moses import SEPARATOR, read_moses
+from frustrating.rerank.readers.references import References, read_references
+from frustrating.text import counted
+
+log = logging.getLogger(__name__)
+
+FORMATS = ("jsonl", "moses", "kaldi")
+
+
+@dataclass(frozen=True)
+class ListOptions:
+    """A file that is `None` is looked for in the folder, by its name."""
+
+    format: str | None = None
+    encoding: str | None = None
+    domain_field: str | None = None
+    references: PathLike | None = None
+    acoustic_costs: PathLike | None = None
+    lm_costs: PathLike | None = None
+    acoustic_scale: float | None = None
+    conllu: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        if self.format is not None:
+            check_choice("format of N-best lists", self.format, FORMATS)
+        if self.acoustic_scale is not None:
+            non_negative("The acoustic scale", self.acoustic_scale)
+
+    def files(self, data: PathLike) -> list[PathLike]:
+        """Every file that reading `data` could take."""
+        named = [self.references, self.acoustic_costs, self.lm_costs, self.conllu]
+        return [*candidate_files(Path(data)), *filter(None, named)]
+
+
+def read_nbest(
+    path: PathLike,
+    part: str | None = None,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    domain_field: str | None = None,
+    references: PathLike | None = None,
+    acoustic_costs: PathLike | None = None,
+    lm_costs: PathLike | None = None,
+    acoustic_scale: float | None = None,
+    conllu: PathLike | None = None,
+) -> NBestLists:
+    """Read N-best lists from a file or a folder.
+
+    Data that has parts needs `part`: "train", "dev" or "test". The other arguments are the
+    command line's options of the same names.
+    """
+    options = ListOptions(
+        format, encoding, domain_field, references, acoustic_costs, lm_costs, acoustic_scale, conllu
+    )
+    if part is not None:
+        part = part_named(part) or part
+        check_choice("part", part, PARTS)
+    parts = read_parts(path, options, PARTS if part is None else [part])
+    if len(parts) > 1:
+        raise SettingError(f"{path} has the parts {listing(parts)}. Choose one with part=.")
+    return next(iter(parts.values()))
+
+
+def read_parts(
+    path: PathLike, options: ListOptions, wanted: Collection[str] = PARTS
+) -> dict[str, NBestLists]:
+    """The `wanted` ones of "train", "dev" and "test" that the data has, or "all" if it has none."""
+    reader = _Reader(path, options, finds_references=True)
+    builders = {part: reader.builder() for part in (*wanted, UNSPLIT)}
+    found = {file.part for file in reader.files if file.part}
+    for file in reader.files:
+        if file.part is None or file.part in wanted:
+            for utterance, numbers in reader.utterances(file):
+                found.add(part := file.part or _part_of(utterance))
+                if UNSPLIT in found and len(found) > 1:
+                    raise utterance.error("and the others must all have a 'partition', or none.")
+                if part in builders:
+                    _add(builders[part], utterance, numbers)
+    parts = {part: reader.build(builder) for part, builder in builders.items() if len(builder)}
+    if not parts:
+        others = " and ".join(part for part in PARTS if part in found and part not in wanted)
+        missing = f"{' or '.join(wanted)} lists, only {others}" if others else "N-best lists"
+        raise DataError(f"{name_of(path)} has no {missing}.")
+    return parts
+
+
+def read_training_parts(
+    path: PathLike, options: ListOptions, wanted: Collection[str] = PARTS
+) -> tuple[NBestLists, NBestLists | None, NBestLists | None]:
+    """Train, dev and test, all with references. Data without parts is all train."""
+    parts = read_parts(path, options, wanted)
+    for lists in parts.values():
+        lists.check_references()
+    if not (train := parts.get("train") or parts.get(UNSPLIT)):
+        raise DataError(f"{name_of(path)} has no train lists, only {' and '.join(parts)}.")
+    return train, parts.get("dev"), parts.get("test")
+
+
+def read_to_rerank(path: PathLike, options: ListOptions) -> NBestLists:
+    """All the lists of a file, in order. Of a folder with several parts, the test part."""
+    reader = _Reader(path, options, finds_references=False)
+    files, builder = reader.files, reader.builder()
+    if len({file.part for file in files}) > 1:
+        files = [file for file in files if file.part == "test"]
+        if not files:
+            raise DataError(f"{path} has no test part. Name the file or the folder to rerank.")
+        log.info("%s has several parts, so this reranks its test part.", path)
+    for file in files:
+        for utterance, numbers in reader.utterances(file):
+            _add(builder, utterance, numbers)
+    if not len(builder):
+        raise DataError(f"{name_of(path)} has no N-best lists.")
+    return reader.build(builder)
+
+
+ListNumbers = dict[str | int, int] | None
+"""The lists that a file has begun, by id, in formats where a list's lines may lie apart."""
+
+
+def _add(builder: ListsBuilder, utterance: Utterance, numbers: ListNumbers) -> None:
+    if numbers is None:
+        builder.add(utterance)
+    else:
+        numbers[utterance.id] = builder.add(utterance, numbers.get(utterance.id))
+
+
+def _part_of(utterance: Utterance) -> str:
+    part = UNSPLIT if utterance.part in (None, "") else part_named(utterance.part)
+    if part is None:
+        raise utterance.error(f"is in the part {utterance.part!r:.40}, not train, dev or test.")
+    return part
+
+
+class _Reader:
+    """Joins each file of lists with its references, costs and parses."""
+
+    def __init__(self, path: PathLike, options: ListOptions, finds_references: bool) -> None:
+        self._options, self._finds_references = options, finds_references
+        self._companions = Companions(Path(path) if isinstance(path, str | os.PathLike) else Path())
+        self.files = list_files(path, options.format, self._companions.roles)
+        self._treebank = Treebank()
+        self._parsed: set[Path] = set()
+        self._lined_up: dict[str, Path] = {}  # references without ids, and the lists they are for
+        self._acoustic_scale: float | None = None
+        # Several files of lists may share these.
+        self._costs = lru_cache(2)(lambda paths: kaldi.read_costs(map(self._source, paths)))
+        self._references = lru_cache(1)(
+            lambda paths, numbered: read_references(map(self._source, paths), numbered)
+        )
+
+    def builder(self) -> ListsBuilder:
+        return ListsBuilder(self._treebank)
+
+    def build(self, builder: ListsBuilder) -> NBestLists:
+        return builder.build(self._acoustic_scale)
+
+    def utterances(self, file: DataFile) -> Iterator[tuple[Utterance, ListNumbers]]:
+        for path in self._paths(file, "conllu"):
+            if path not in self._parsed:
+                self._parsed.add(path)
+                self._treebank.add(self._source(path).lines, f"{name_of(path)}:")
+        source = self._source(file.path)
+        format = self._options.format or _choose_format(source)
+        if format == "kaldi":
+            utterances = kaldi.read_kaldi(source, self._cost_tables(file))
+        elif self._options.acoustic_costs or self._options.lm_costs:
+            raise SettingError(f"Files of costs go with Kaldi's lists, and {source.name} has none.")
+        else:
+            utterances = read_moses(source) if format == "moses" else read_json_lists(source)
+        numbers: ListNumbers = None if format == "jsonl" else {}
+        for utterance in self._with_references(file, utterances):
+            utterance.domain = utterance.domain or file.domain
+            yield utterance, numbers
+
+    def _source(self, path: Path) -> Source:
+        encoding, domain_field = self._options.encoding, self._options.domain_field
+        return Source(path, name_of(path), read_lines(path, encoding), encoding, domain_field, True)
+
+    def _paths(self, file: DataFile, role: str) -> tuple[Path, ...]:
+        named = getattr(self._options, role)
+        return (Path(named),) if named else self._companions.of(file, role)
+
+    def _cost_tables(self, file: DataFile) -> list[kaldi.WeightedCosts]:
+        scale = self._options.acoustic_scale
+        self._acoustic_scale = kaldi.ACOUSTIC_SCALE if scale is None else float(scale)
+        tables = [
+            kaldi.WeightedCosts(" or ".join(map(str, paths)), weight, self._costs(paths))
+            for role, weight in (("acoustic_costs", self._acoustic_scale), ("lm_costs", 1.0))
+            if (paths := self._paths(file, role))
+        ]
+        if not tables:
+            raise DataError(
+                f"{name_of(file.path)} is Kaldi's N-best text, which has no scores. Give "
+                "--acoustic-costs and --lm-costs, or name a folder with ac_cost and lm_cost in it."
+            )
+        if len(tables) == 1:
+            log.warning("%s is scored by only one kind of cost, in %s.", file.path, tables[0].name)
+        return tables
+
+    def _with_references(
+        self, file: DataFile, utterances: Iterator[Utterance]
+    ) -> Iterator[Utterance]:
+        """A file that is named overrules the lists' own references. One that is found doesn't."""
+        named = self._options.references is not None
+        paths = self._paths(file, "references") if named or self._finds_references else ()
+        references, ids = None, set()
+        for utterance in utterances:
+            if paths and (named or utterance.reference is None):
+                references = self._references(paths, utterance.numbered)
+                utterance.reference = references.texts.get(str(utterance.id))
+                ids.add(str(utterance.id))
+            yield utterance
+        if references and references.by_line:
+            self._check_lined_up(file.path, references, ids)
+
+    def _check_lined_up(self, path: Path, references: References, ids: set[str]) -> None:
+        """Without ids, a stray line or the wrong file would give every list a wrong reference."""
+        if (other := self._lined_up.setdefault(references.name, path)) != path:
+            raise DataError(
+                f"{references.name} has no ids, so it can't hold the references of both {other} "
+                f"and {path}. Put a file beside each, such as train.ref beside train.nbest."
+            )
+        if str(len(references.texts) - 1) not in ids:
+            raise DataError(
+                f"{references.name} has {counted(len(references.texts), 'line')}, but "
+                f"{name_of(path)} has {counted(len(ids), 'list')}. References without ids take "
+                "one line each, with no title and no empty lines between them."
+            )
+
+
+def _choose_format(source: Source) -> str:
+    lines = dropwhile(lambda row: not row[1].strip(), source.lines)
+    number, line = first = next(lines, (1, "[]"))
+    source.lines = chain([first], lines)
+    if line.lstrip().startswith(("{", "[")):
+        return "jsonl"
+    if SEPARATOR in line:
+        return "moses"
+    if kaldi.is_kaldi_line(line):
+        return "kaldi"
+    raise source.error(
+        number,
+        "Expected N-best lists as JSON Lines, as Moses' 'id ||| text ||| features ||| score' or "
+        f"as Kaldi's 'utterance-1 words', not {line!r:.60}.",
+    )

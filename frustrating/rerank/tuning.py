@@ -1,0 +1,105 @@
+"""Choosing the weight of the recogniser's score, and the number of passes, on held-out lists."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Floats, Ints, positions_of
+from frustrating.progress import Report
+from frustrating.rerank.candidates import Candidates
+from frustrating.rerank.lists import highest
+from frustrating.rerank.perceptron import Perceptron, learned_scores
+from frustrating.rerank.recipe import Recipe
+from frustrating.rerank.wer import Errors
+from frustrating.threads import thread_map
+
+_MOST_PASSES = 10
+_PATIENCE = 2  # passes without a gain, after which a weight's run ends
+_LEADS = [256, 128, 64, 32, 16, 8, 4, 2, 1]
+_MOST_WEIGHTS_AT_ONCE = 40_000_000  # over all threads, at 24 bytes each
+
+
+class HeldOut(NamedTuple):
+    """The size of the held-out lists, and the errors of three choices from them."""
+
+    lists: int
+    words: int
+    first_best: int
+    reranked: int
+    oracle: int
+
+
+class Examples(NamedTuple):
+    candidates: Candidates
+    errors: Errors
+    lists: Ints  # the ones to use
+
+    def errors_with(self, weights: Floats | None, score_weight: float = 1.0) -> int:
+        """In the hypotheses that those weights choose or, without any, in the first-best."""
+        hypotheses, starts = positions_of(self.candidates.starts, self.lists)
+        scores = score_weight * self.candidates.scores[hypotheses]
+        if weights is not None:
+            scores += learned_scores(self.candidates, self.lists, weights)
+        return int(self.errors.counts[hypotheses[highest(scores, starts)]].sum())
+
+    def summary(self, reranked: int) -> HeldOut:
+        fewest = np.minimum.reduceat(self.errors.counts, self.candidates.starts[:-1])
+        words, oracle = (int(each[self.lists].sum()) for each in (self.errors.words, fewest))
+        return HeldOut(len(self.lists), words, self.errors_with(None), reranked, oracle)
+
+
+class Choice(NamedTuple):
+    errors: int  # on the held-out lists
+    passes: int
+    score_weight: float
+
+
+def tune(
+    train: Examples, held_out: Examples, size: int, recipe: Recipe, threads: int, report: Report
+) -> list[Choice]:
+    """The errors after every pass that was made. The first is the recogniser's, after none."""
+
+    def run(score_weight: float) -> list[Choice]:
+        perceptron = Perceptron(size, score_weight, recipe.update, recipe.seed)
+        own: list[Choice] = []
+        for passes in range(1, (recipe.passes or _MOST_PASSES) + 1):
+            perceptron.train_pass(train.candidates, train.errors.counts, train.lists)
+            errors = held_out.errors_with(perceptron.averaged(), score_weight)
+            own.append(Choice(errors, passes, score_weight))
+            if recipe.passes is None and passes - min(own).passes >= _PATIENCE:
+                break
+        return own
+
+    def run_all(weights: list[float]) -> None:
+        with thread_map(min(threads, _MOST_WEIGHTS_AT_ONCE // size)) as map_:
+            for done, choices in enumerate(map_(run, weights), 1):
+                report("Choosing the score's weight", done, len(weights))
+                tried.extend(choices)
+
+    tried = [Choice(held_out.errors_with(None), 0, 1.0)]
+    if recipe.score_weight is not None:
+        run_all([recipe.score_weight])
+    elif (lead := _typical_lead(train.candidates.scores)) is None:
+        run_all([1.0])
+    else:
+        run_all([_rounded(worth / lead) for worth in _LEADS])
+        best = best_of(tried[1:], recipe).score_weight
+        run_all([_rounded(best * 2**0.5), _rounded(best / 2**0.5)])
+    return tried
+
+
+def best_of(tried: list[Choice], recipe: Recipe) -> Choice:
+    """Of equals, the one with the fewest passes, and then the one tried first."""
+    allowed = [choice for choice in tried if recipe.passes in (None, choice.passes)]
+    return min(allowed, key=lambda choice: (choice.errors, choice.passes))
+
+
+def _typical_lead(scores: Floats) -> float | None:
+    """Of a first-best over another hypothesis. Recognisers score on any scale, so this sets it."""
+    leads = -scores[scores < 0]
+    return max(float(np.median(leads)), 1e-100) if len(leads) else None
+
+
+def _rounded(weight: float) -> float:
+    """So that it can be typed as an option."""
+    return float(f"{weight:.3g}")

@@ -1,0 +1,211 @@
+import gzip
+import json
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from frustrating import FrustratingError, read_nbest
+from frustrating.limits import MAX_HYPOTHESIS_TOKENS
+from frustrating.rerank import splitting
+from frustrating.rerank.readers.reading import ListOptions, read_to_rerank
+
+EXPECTED = [
+    ("call home", [("call hum", -1.0), ("call home", -2.5), ("", -3.0), ("call hum", -4.0)]),
+    ("dial +44", [("dial +44", -0.5)]),
+]
+MOSES = """0 ||| call hum ||| lm= -1 ||| -1
+0|||call home||| lm= -2 ||| -2.5 ||| 0-0 1-1
+0 |||  ||| lm= -3 ||| -3
+0 ||| call hum ||| -4e0
+1 ||| dial +44 ||| lm= -1 ||| -0.5
+"""
+KALDI = "a-b-1 call hum\na-b-2 call home\na-b-3 \na-b-4\tcall hum\nc-1 dial +44\n"
+ACOUSTIC = "c-1 5\na-b-1 10\na-b-2 5\na-b-3 0\na-b-4 20\n"
+LANGUAGE = "a-b-1 0\na-b-2 2\na-b-3 3\na-b-4 2\nc-1 0\n"
+
+
+def content(lists):
+    return [(u["reference"], [(h["text"], h["score"]) for h in u["hypotheses"]]) for u in lists]
+
+
+def objects(text="text", score="score", reference="reference", hypotheses="hypotheses"):
+    return [
+        {"id": n, reference: truth, hypotheses: [{text: t, score: s} for t, s in own]}
+        for n, (truth, own) in enumerate(EXPECTED)
+    ]
+
+
+def lines(values):
+    return "".join(json.dumps(value) + "\n" for value in values)
+
+
+def kaldi_folder(write, folder="", text="words_text"):
+    write(f"{folder}ac_cost", ACOUSTIC)
+    write(f"{folder}lm_cost", LANGUAGE)
+    return write(f"{folder}{text}", KALDI).parent
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines(objects()),
+        "\ufeff\r\n" + lines(objects()).replace("\n", "\r\n\r\n"),
+        json.dumps(objects(), indent=2),
+        lines(objects("Text", "SCORE", "Ref", "N-best")),
+        lines({"reference": truth.split(), "hypotheses": own} for truth, own in EXPECTED),
+        lines(objects()).replace("-1.0", "-1").replace("-2.5", '"−2.5"'),
+    ],
+)
+def test_json_as_people_write_it(write, text):
+    assert content(read_nbest(write("lists.jsonl", text))) == EXPECTED
+
+
+@given(st.lists(st.lists(st.text("ab\0\x01ç語😀 \t\n\x1c\xa0\u3000", max_size=14), max_size=4)))
+def test_texts_are_split_as_python_splits_them(runs):
+    splitter = splitting.Splitter()
+    with patch.object(splitting, "_TEXTS_AT_ONCE", 3):
+        for run in runs:
+            splitter.extend(run)
+    column = splitter.build()
+    assert list(column) == [text.split() for run in runs for text in run]
+    assert len(set(column.types)) == len(column.types)
+
+
+def test_gzip_and_other_encodings(tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(lines(objects()).encode("utf-16")))
+    assert content(read_nbest(tmp_path / "a.gz", encoding="utf-16")) == EXPECTED
+
+
+def test_a_list_without_hypotheses_has_an_empty_one(write):
+    lists = read_nbest(write("a", '{"id": "a", "reference": "hi", "hypotheses": []}'))
+    assert content(lists) == [("hi", [("", 0.0)])]
+
+
+@pytest.mark.parametrize(
+    "references",
+    [
+        "call home\ndial +44\n",
+        "call home\r\ndial +44\r\n\r\n",
+        "1 dial +44\n0 call home\n",
+        ";; a comment\ncall home (0)\ndial +44 (1)\n",
+    ],
+)
+def test_moses(write, references):
+    lists = read_nbest(write("nbest", MOSES), references=write("truth", references))
+    assert content(lists) == EXPECTED
+    assert lists.ids == ["0", "1"]
+
+
+def test_the_lines_of_a_list_may_lie_apart(write):
+    first, *others = MOSES.splitlines(keepends=True)
+    mixed = write("nbest", "".join([first, others[-1], *others[:-1]]))
+    assert content(read_nbest(mixed, references=write("r", "call home\ndial +44"))) == EXPECTED
+
+
+@pytest.mark.parametrize("references", ["\ncall home\ndial +44\n", "Title\ncall home\ndial +44\n"])
+def test_references_without_ids_must_line_up(write, references):
+    with pytest.raises(FrustratingError, match=r"has 3 lines, but .* has 2 lists"):
+        read_nbest(write("nbest", MOSES), references=write("truth", references))
+
+
+def test_references_without_ids_serve_one_file(write):
+    write("data/train.nbest", MOSES)
+    folder = write("data/dev.nbest", MOSES).parent
+    with pytest.raises(FrustratingError, match="can't hold the references of both"):
+        read_nbest(folder, references=write("truth", "call home\ndial +44\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "references"),
+    [("text", "c dial +44\na-b call home\n"), ("x.trn", "call home (a-b)\ndial +44 (c)\n")],
+)
+def test_kaldi_by_names_and_by_options(write, name, references):
+    folder = kaldi_folder(write)
+    write("utt2spk", "a-b a\nc c\n")
+    named = {"acoustic_costs": folder / "ac_cost", "lm_costs": folder / "lm_cost"}
+    by_options = read_nbest(folder / "words_text", references=write(name, references), **named)
+    assert content(by_options) == content(read_nbest(folder)) == EXPECTED
+    assert by_options.ids == ["a-b", "c"]
+
+
+def test_the_acoustic_scale_changes_the_first_best(write):
+    folder = kaldi_folder(write, text="text")
+    assert read_nbest(folder).first_best().tolist() == [0, 4]
+    assert read_nbest(folder, acoustic_scale=1).first_best().tolist() == [2, 4]
+
+
+def test_each_part_takes_the_files_named_for_it(write):
+    for part in ("train", "dev"):
+        folder = kaldi_folder(write, f"{part}/archives.1/")
+        write(f"{part}/text", f"a-b {part}\nc (laughs)\n")
+    for part in ("train", "dev"):
+        assert read_nbest(folder.parents[1], part).references == [[part], ["(laughs)"]]
+
+
+def test_parts_and_domains_from_fields_and_names(write):
+    values = objects()
+    values[0]["split"], values[1]["split"] = "validation", "train"
+    assert read_nbest(write("all.jsonl", lines(values)), "dev").ids == [0]
+    write("data/taxi.train.jsonl", lines(objects()))
+    folder = write("data/bus.train.jsonl", lines(objects())).parent
+    assert read_nbest(folder).domains == ["bus", "bus", "taxi", "taxi"]
+
+
+def test_reranking_takes_the_test_part_and_ignores_the_folders_references(write):
+    write("train.nbest", "7 ||| other ||| 0\n")
+    write("test.ref", "one\ntwo\nthree\n")
+    lists = read_to_rerank(write("test.nbest", MOSES).parent, ListOptions())
+    assert lists.ids == ["0", "1"]
+    assert lists[0]["reference"] is None
+
+
+@pytest.mark.parametrize("score", ["NaN", "-Infinity", "1e999", "null", "true", '"1,5"', "[]"])
+def test_a_score_that_is_not_finite_names_its_utterance(write, score):
+    text = lines(objects()).replace("-0.5", score).replace('"id": 1', '"id": "u2"')
+    with pytest.raises(FrustratingError, match=r"a\.jsonl:2: The utterance 'u2' .*finite"):
+        read_nbest(write("a.jsonl", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "has no N-best lists"),
+        ("My lists\n" + MOSES, "a:1: Expected N-best lists"),
+        (MOSES + "2 | x | 0\n", "a:6: Expected 'id"),
+        (MOSES.replace("-2.5", "nan"), "a:2: The utterance '0' has the score 'nan'"),
+        (KALDI, "has no scores"),
+        ('{"id": "u", "tokens": ["a"]}', "a:1: Expected an N-best list"),
+        ('{"id": "u", "hypotheses": ["ab"]}', "'u' has the hypothesis 'ab'. It needs a text and"),
+        ('{"id": "u", "hypotheses": [{"text": 4, "score": 0.0}]}', "4, which is not a string"),
+        ('{"id": [], "hypotheses": []}', "not a name or a number"),
+        ('{"id": "u", "split": "x", "hypotheses": []}', "not train, dev or test"),
+        ('{"id": "u", "hypotheses": [', "a:1: This is not valid JSON"),
+        pytest.param(
+            f"0 ||| {'a ' * (MAX_HYPOTHESIS_TOKENS + 1)} ||| 0", "over 10,000 words", id="long"
+        ),
+    ],
+)
+def test_bad_lists_are_one_clear_error(write, text, message):
+    with pytest.raises(FrustratingError, match=message):
+        read_nbest(write("a", text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("ac_cost", ACOUSTIC.replace("c-1 5\n", ""), "text:5: The utterance 'c' has no cost"),
+        ("lm_cost", LANGUAGE.replace("3 3", "3 inf"), "lm_cost:3: The utterance 'a-b' .* 'inf'"),
+        ("lm_cost", LANGUAGE + "c-1 9\n", "lm_cost:6: .* already has another cost"),
+        ("lm_cost", "key cost\n" + LANGUAGE, "lm_cost:1: Expected an utterance and a rank"),
+        ("text", "a-b call home\n", "words_text:5: The utterance 'c' has no reference"),
+        ("text", "c one\nc two\n", "text:2: The utterance 'c' already has another reference"),
+        ("ref.trn", "call home (a-b)\ndial\n", r"ref.trn:2: Expected 'words \(id\)'"),
+    ],
+)
+def test_bad_companions_are_one_clear_error(write, name, text, message):
+    folder = kaldi_folder(write)
+    write(name, text)
+    with pytest.raises(FrustratingError, match=message):
+        read_nbest(folder).check_references()
