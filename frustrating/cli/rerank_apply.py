@@ -11,7 +11,7 @@ import typer
 from frustrating.cli import rerank_options as own
 from frustrating.cli.data_options import Encoding
 from frustrating.cli.terminal import progress_bar, write_line
-from frustrating.errors import check_choice
+from frustrating.errors import SettingError, check_choice
 from frustrating.text import counted, printable
 
 log = logging.getLogger(__name__)
@@ -56,6 +56,8 @@ def apply(
     from frustrating.rerank.wer import count_errors
     from frustrating.rerank.writing import WRITERS
 
+    if format == "trn":
+        raise SettingError("--format is the input's. To write trn, give --to trn.")
     to = to or ("trn" if output and output.suffix.lower() == ".trn" else "jsonl")
     check_choice("output format", to, WRITERS)
     options = own.list_options(arguments)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,15 +47,13 @@ def compare(
     recipes = [recipe.with_features(features) for features in feature_sets]
     for path in outputs:
         check_table_output(path, [*options.files(data), *recipe.files().values()])
-    train, dev, test, origin = _parts(data, options, recipe.seed)
+    train, dev, scored, note = _parts(data, options, recipe)
     recipes = list({each.features: each for each in recipes or _usual(recipe, train)}.values())
     together = recipe.with_features("+".join(each.features for each in recipes))
     audit(train, together)
-    # Set up for all the sets at once, a parser has no sentence to look at twice.
+    # A parser that is set up for all the sets at once need look at no sentence twice.
     together.tools.annotator(together.sources(train))
 
-    scored = test or dev
-    assert scored is not None
     judge, lines = _Judge(scored, recipe), []
     for each in recipes:
 
@@ -63,12 +62,11 @@ def compare(
 
         model = train_model(train, each, dev, jobs, report_on, audited=True)
         lines.append(judge.line_of(model, each.features, model.choose(scored, report_on)))
-    notes = [
-        f"Word error rates in per cent, after training on {counted(len(train), 'list')}. {origin}"
-    ]
     settings = {"version": frustrating.__version__, **recipe.options()}
     del settings["features"]
-    results = Results(*judge.bounds(model), lines, "test" if test else "dev", notes, settings)
+    results = Results(
+        *judge.bounds(model), lines, "dev" if scored is dev else "test", [note], settings
+    )
     for path in outputs:
         results.save(path)
     return results
@@ -84,28 +82,28 @@ def _usual(recipe: Recipe, lists: NBestLists) -> list[Recipe]:
     return recipes
 
 
-def _parts(
-    data: PathLike, options: ListOptions, seed: int
-) -> tuple[NBestLists, NBestLists | None, NBestLists | None, str]:
-    """Train, dev and test, and a note on where the last two are from."""
+class _Parts(NamedTuple):
+    train: NBestLists
+    dev: NBestLists | None
+    scored: NBestLists  # the test part or, if there is only a dev part, that
+    note: str
+
+
+def _parts(data: PathLike, options: ListOptions, recipe: Recipe) -> _Parts:
     train, dev, test = read_training_parts(data, options)
-    if dev and not test:
-        return (
-            train,
-            dev,
-            None,
-            (
-                f"There is no test part. Settings were chosen on the {len(dev):,} of the dev part, "
-                "so gains there are optimistic."
-            ),
-        )
-    origin = f"Test is the {len(test or ()):,} of the test part."
-    if not test:
-        held = hold_out_lists(train, _TEST_SHARE, seed, "Add lists, or a test part.")
-        train, test = train.take(np.flatnonzero(~held)), train.take(np.flatnonzero(held))
-        origin = f"The data has no test part, so {len(test):,} more were held out (seed {seed})."
-    chosen_on = f"the {len(dev):,} of the dev part" if dev else f"{HELD_OUT_SHARE:.0%} of those"
-    return train, dev, test, f"Dev, on which settings are chosen, is {chosen_on}. {origin}"
+    if test:
+        scored, origin = test, f"Test is the {len(test):,} of the test part."
+    elif dev:
+        scored, origin = dev, "There is no test part, and gains on dev are optimistic."
+    else:
+        held = hold_out_lists(train, _TEST_SHARE, recipe.seed, "Add lists, or a test part.")
+        train, scored = train.take(np.flatnonzero(~held)), train.take(np.flatnonzero(held))
+        origin = f"The data has no test part, so test is {len(scored):,} more, held out at random."
+    note = f"Word error rates in per cent, after training on {counted(len(train), 'list')}."
+    if dev or recipe.is_tuned:
+        chosen_on = f"the {len(dev):,} of the dev part" if dev else f"{HELD_OUT_SHARE:.0%} of those"
+        note += f" Dev, on which settings are chosen, is {chosen_on}."
+    return _Parts(train, dev, scored, f"{note} {origin}")
 
 
 class _Judge:
@@ -118,7 +116,7 @@ class _Judge:
     def line_of(self, model: Model, name: str, chosen: Ints) -> Line:
         held_out, baseline = model.held_out, self._first_best
         sides = [self._lists.references, *map(self._lists.hypotheses.take, (chosen, baseline))]
-        counts = (self._counts(each) for each in (chosen, baseline))
+        ours, theirs = self._counts(chosen), self._counts(baseline)
         return Line(
             name,
             word_error_rate(held_out.reranked, held_out.words) if held_out else None,
@@ -128,7 +126,7 @@ class _Judge:
             [part.outcome.score_weight for part in model.parts],
             [part.outcome.passes for part in model.parts],
             matched_pairs(*map(self._words, sides)),
-            paired_gains(next(counts), next(counts), _accuracy, seed=self._seed).micro,
+            paired_gains(ours, theirs, _accuracy, seed=self._seed).micro,
         )
 
     def bounds(self, model: Model) -> tuple[Line, Line]:

@@ -14,6 +14,7 @@ from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.templates import Template
 from frustrating.features.trie import Trie
 from frustrating.rerank.columns import Columns
+from frustrating.rerank.notation import columns_of
 from frustrating.sparse import ALL_ONES, Rows
 
 _END = -1  # as a type id, it reads the row of the second of the `EDGES`
@@ -55,9 +56,7 @@ class FeatureIndex:
         symbols: dict[str, Ints] = {}
         tables = []
         for number, template in enumerate(self.templates):
-            read = {
-                a.property.argument: getattr(columns, a.property.argument) for a in template.atoms
-            }
+            read = {name: getattr(columns, name) for name in columns_of([template])}
             symbols |= {name: self._symbols_of(read[name]) for name in read if name not in symbols}
             tables.append(self._encode(number, read, [symbols[name] for name in read], views))
         return tables

@@ -19,7 +19,7 @@ from frustrating.rerank.splitting import Splitter
 _BATCH_TOKENS = 500_000
 _NO_REFERENCE = (
     "has no reference. Give it a 'reference' field, or a line in a file of references "
-    "(--references): 'ID words' as in Kaldi, or 'words (ID)' as in sclite."
+    "(--references): 'ID words' as in Kaldi, 'words (ID)' as in sclite, or just words for Moses."
 )
 
 

@@ -43,11 +43,12 @@ def train_model(
     if not audited:
         audit(train, recipe)
     threads, domains = count_threads(jobs), sorted(set(train.domains))
+    if dev and recipe.mode != "union" and len(domains) > 1:
+        check_domains(dev, domains)
+    report("Preparing the annotation", 0, 0)
     annotator = recipe.tools.annotator(recipe.sources(train))
     if dev:
         annotator.check(dev)
-        if recipe.mode != "union" and len(domains) > 1:
-            check_domains(dev, domains)
     trainer = _Trainer(recipe, annotator, threads, report)
     groups = trained_together(recipe.mode, domains)
     if len(groups) == 1:

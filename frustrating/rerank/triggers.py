@@ -1,6 +1,6 @@
 """M_LD: pairs of morphs in different words, at any distance, where one foretells the other.
 
-The pairs are chosen by Dunning's likelihood ratio (Manning and Schütze 1999, section 5.3.4): of all
+The pairs are chosen by Dunning's likelihood ratio (Manning and Schütze 1999): of all
 ordered pairs in the text, is the second morph likelier after the first than after the others?
 """
 

@@ -100,7 +100,7 @@ def test_compare_prints_and_saves_the_table(run):
 
 def test_compare_says_what_stands_in_for_a_missing_part(run):
     split = json.loads(run("compare data/train.jsonl --features W(1) --json"))
-    assert re.search("no test part, so 5. more were held out", split["notes"][0])
+    assert re.search("no test part, so test is 5. more", split["notes"][0])
     Path("data/test.jsonl").unlink()
     on_dev = json.loads(run("compare data --features W(1) --json"))
     assert on_dev["sets"]["W(1)"]["wer"] == on_dev["sets"]["W(1)"]["dev_wer"]
@@ -125,6 +125,7 @@ def test_compare_says_what_stands_in_for_a_missing_part(run):
         ("fit data --lm-costs notes", "go with Kaldi's lists"),
         ("fit data --references notes", "'dev_000' has no reference|'train_000' has no reference"),
         ("apply notes data", "not a model file"),
+        ("apply notes data --format trn", "give --to trn"),
         ("apply notes data --to ctm", "Unknown output format"),
     ],
 )

@@ -105,6 +105,7 @@ def test_morfessor_finds_morphs_and_travels_in_the_model(write, tmp_path, capfd)
     "text",
     [
         "Ev, ev evde\n\n ev",
+        '"ev"\t"3.0e+00"\nevde\t1.0\n,\t1\n',
         "ev 3\nevde 1\n, 1\n",
         "  3 ev\n  1 evde\n  1 ,\n",
         '\ufeffword;count\r\nEv;3\r\n\r\n"evde";1\r\n",";1\r\n',

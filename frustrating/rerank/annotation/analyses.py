@@ -1,5 +1,6 @@
 """A morphological analyser's output: a word and its analyses a line, the right one first."""
 
+import re
 from collections import Counter, defaultdict
 
 from frustrating.corpus.normalize import compose, lower_case
@@ -8,19 +9,21 @@ from frustrating.errors import DataError
 from frustrating.files import PathLike
 from frustrating.rerank.annotation.tokens import Token, read_analysis
 
+_QUOTED = re.compile('^"(.+)"$')
+
 
 def read_analyses(path: PathLike, encoding: str | None) -> dict[str, str]:
     """Each word's commonest analysis, both as it is written and in lower case."""
     as_written: defaultdict[str, Counter[str]] = defaultdict(Counter)
     lowered: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for number, line in read_lines(path, encoding):
-        match compose(line).split():
-            case [word, analysis, *_] if read_analysis(analysis):
+        match [_QUOTED.sub(r"\1", cell) for cell in compose(line).split()[:2]]:
+            case [word, analysis] if read_analysis(analysis):
                 as_written[word][analysis] += 1
                 lowered[lower_case(word, "turkish")][analysis] += 1
             case [] | [_]:  # a sentence's end, or a word with no analysis
                 pass
-            case [word, analysis, *_] if not _is_markup_or_unknown(word, analysis):
+            case [word, analysis] if not _is_markup_or_unknown(word, analysis):
                 raise DataError(
                     f"{name_of(path)}:{number}: Expected a word and its analysis, such as "
                     f"'evler ev+Noun+A3pl+Pnon+Nom', not {line!r:.60}."

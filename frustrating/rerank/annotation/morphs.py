@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 _MOST_WORDS = 100_000  # the commonest. Morfessor takes some minutes for this many
 _LONGEST_WORD = 60  # its search is quadratic in a word's length
 _CACHED_WORDS = 1 << 19
-_COUNT = r"(?P<count>\d{1,18}(?:[,.]\d{3}){0,5})(?:\.0)?"
+_GROUPED, _PLAIN = r"[1-9]\d{0,2}(?:[,.\s]\d{3}){1,5}", r"\d{1,18}(?:\.\d+)?(?:[eE][+-]?\d\d?)?"
+_COUNT = rf'"?(?:(?P<grouped>{_GROUPED})|(?P<plain>{_PLAIN}))"?'
 _WORD = r'"?(?P<word>\S{1,200}?)"?'
 _COUNT_LINES = [
     re.compile(rf"\s*{first}(?:\s*[,;]\s*|\s+){second}\s*")
@@ -80,7 +81,8 @@ class MorphText(NamedTuple):
         else:
             for number, line in lines:
                 if match := pattern.fullmatch(line):
-                    counts[match["word"]] += int(re.sub(r"\D", "", match["count"]))
+                    count = match["plain"] or re.sub(r"\D", "", match["grouped"])
+                    counts[match["word"]] += round(float(count))
                 elif counts:  # and not a title or a header
                     raise DataError(
                         f"{name_of(self.path)}:{number}: Expected a word and its count, as on "

@@ -73,7 +73,7 @@ def utterance_of(value: Any, place: str, number: int, domain_field: str | None =
     if type(utterance.id) not in (str, int):
         utterance.id = _name(utterance, utterance.id, "id")
     if roles.domain and given[roles.domain] is not None:
-        utterance.domain = _name(utterance, given[roles.domain], "domain")
+        utterance.domain = _name(utterance, given[roles.domain], "domain").strip()
     elif domain_field:
         raise utterance.error(f"has no field {domain_field!r}, only {listing(given)}.")
     utterance.part = given.get(roles.part)

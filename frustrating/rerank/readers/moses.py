@@ -10,7 +10,7 @@ SEPARATOR = "|||"
 
 
 def read_moses(source: Source) -> Iterator[Utterance]:
-    rows = ((number, line.split(SEPARATOR)) for number, line in source.lines if line.strip())
+    rows = ((number, line.split(SEPARATOR)) for number, line in source.lines if line.strip("| \t"))
     for name, run in groupby(rows, lambda row: row[1][0].strip()):
         utterance = Utterance("", name, numbered=name.isdecimal())
         for number, fields in run:

@@ -185,6 +185,8 @@ class _Reader:
                 self._treebank.add(self._source(path).lines, f"{name_of(path)}:")
         source = self._source(file.path)
         format = self._options.format or _choose_format(source)
+        if format is None:
+            return
         if format == "kaldi":
             utterances = kaldi.read_kaldi(source, self._cost_tables(file))
         elif self._options.acoustic_costs or self._options.lm_costs:
@@ -252,9 +254,12 @@ class _Reader:
             )
 
 
-def _choose_format(source: Source) -> str:
+def _choose_format(source: Source) -> str | None:
+    """An empty file has none."""
     lines = dropwhile(lambda row: not row[1].strip(), source.lines)
-    number, line = first = next(lines, (1, "[]"))
+    if (first := next(lines, None)) is None:
+        return None
+    number, line = first
     source.lines = chain([first], lines)
     if line.lstrip().startswith(("{", "[")):
         return "jsonl"
