@@ -89,6 +89,6 @@ def _how_it_went(outcome: "Outcome") -> str:
         for errors in (held_out.first_best, held_out.reranked, held_out.oracle)
     )
     lists = f"On {counted(held_out.lists, 'held-out list')}"
-    if not outcome.passes:
+    if outcome.tried and not outcome.passes:
         return f"{lists}, nothing beat the first-best's WER of {before}, so the model keeps to it."
     return f"{lists}, WER goes from {before} to {after} (oracle {oracle}) with {settings}."

@@ -1,5 +1,6 @@
 """Parses in CoNLL-U, each found again by its words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -10,6 +11,7 @@ from frustrating.rerank.annotation.tokens import BOUNDARY, Parse, Token, read_an
 
 Row = tuple[int, list[str]]  # a line's number and its ten cells
 _N_COLUMNS = 10
+_ID_AND_HEAD = re.compile(r"\d+(?:-\d{1,9})? (?:_|\d{1,9})")
 
 
 class Treebank:
@@ -73,11 +75,7 @@ def _sentence(rows: list[Row], place: str) -> tuple[list[str], list[Token]]:
         if "." in index:  # an empty node
             continue
         first, _, last = index.partition("-")
-        if (
-            first != str(len(word_of) - 1)
-            or last == "_"
-            or not all(map(_is_index, (last or first, head)))
-        ):
+        if first != str(len(word_of) - 1) or not _ID_AND_HEAD.fullmatch(f"{index} {head}"):
             raise DataError(
                 f"{place}{number}: Expected word {len(word_of) - 1} and a number or _ as its "
                 f"head, not {index!r:.20} and {head!r:.20}. An empty line ends a sentence."
@@ -96,10 +94,6 @@ def _sentence(rows: list[Row], place: str) -> tuple[list[str], list[Token]]:
         raise DataError(
             f"{place}{rows[0][0]}: This sentence refers to a word that it lacks."
         ) from None
-
-
-def _is_index(cell: str) -> bool:
-    return cell == "_" or (cell.isdecimal() and len(cell) < 10)
 
 
 def _joined(pieces: list[Token], number: int, word_of: dict[str, int]) -> Token:
