@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.harness import FRUSTRATING, NAMES, glove, median_seconds, micro_f1, run, table
 from frustrating import Tagger, read_corpus
+from frustrating.extras import neural
 from frustrating.model.groups import groups_of
-from frustrating.model.lstm_settings import neural
 from frustrating.model.recipe import Recipe
 from frustrating.model.training import prepare_sentences
 

@@ -4,12 +4,14 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from frustrating.errors import SettingError
 
 PathLike = str | os.PathLike[str]
+Writer = TypeVar("Writer")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -27,6 +29,16 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
         raise SettingError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def checked_writer(
+    path: PathLike, by_ending: Mapping[str, Writer], inputs: Iterable[PathLike] = ()
+) -> Writer:
+    """The one that the name's ending asks for, if the path passes `check_output`."""
+    check_output(path, inputs)
+    if (ending := Path(path).suffix.lower()) not in by_ending:
+        raise SettingError(f"Can't tell what to write to {path}. End it in {', '.join(by_ending)}.")
+    return by_ending[ending]
 
 
 def write_atomically(path: PathLike, chunks: Iterable[bytes | memoryview]) -> None:

@@ -1,6 +1,8 @@
 """Sizes past which input is refused. Each is far above what real data needs."""
 
 MAX_SENTENCE_TOKENS = 1_000_000
+MAX_LSTM_SENTENCE_TOKENS = 20_000  # in training
+MAX_HIDDEN_SIZE = 4_096
 MAX_LINE_BYTES = 256 << 20
 MAX_LABELS = 2_000
 MAX_TEMPLATES = 5_000

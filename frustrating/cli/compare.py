@@ -84,29 +84,18 @@ def compare(
     tokenizer: reading.TokenizerName = None,
 ) -> None:
     """Train NoAdapt, Union and Daume, or other modes, and show their scores side by side."""
+    from frustrating.arguments import arguments_for
     from frustrating.evaluation.comparison import compare
     from frustrating.evaluation.comparison_tables import summary_tables
-    from frustrating.model.recipe import options_among
 
-    data = training.data_or_sample(data)
+    arguments = arguments_for(compare, locals())
+    arguments |= {
+        "data": training.data_or_sample(data),
+        "predictions": _named_files(predictions or []),
+        "sizes": None if sizes is None else _numbers(sizes),
+    }
     with progress_bar() as report:
-        comparison = compare(
-            data,
-            modes=modes,
-            predictions=_named_files(predictions or []),
-            baseline=baseline,
-            target=target,
-            sizes=None if sizes is None else _numbers(sizes),
-            runs=runs,
-            output=output,
-            neural=neural,
-            format=format,
-            domain_field=domain_field,
-            scheme=scheme,
-            n_jobs=jobs,
-            progress=report,
-            **options_among(locals()),
-        )
+        comparison = compare(**arguments, n_jobs=jobs, progress=report)
     if json:
         write_json(comparison.to_dict())
     else:

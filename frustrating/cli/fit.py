@@ -68,14 +68,15 @@ def fit(
 ) -> None:
     """Train a tagger on the train part of DATA, and save it."""
     started = time.perf_counter()
+    from frustrating.arguments import arguments_for
     from frustrating.corpus.reading import ReadOptions, data_files, read_parts
     from frustrating.files import check_output
     from frustrating.model.model import Model
-    from frustrating.model.recipe import Recipe, options_among
+    from frustrating.model.recipe import Recipe
     from frustrating.model.training import train_model
 
-    recipe = Recipe.of(mode, **options_among(locals()))
-    output = output or Path(f"{_name_of(data)}-{recipe.mode}.model")
+    recipe = Recipe.of(**arguments_for(Recipe.of, locals()))
+    output = output or Path(f"{training.name_of(data)}-{recipe.mode}.model")
     data = training.data_or_sample(data)
     check_output(output, [*data_files(data), *recipe.files(), *filter(None, [warm_start])])
     previous = Model.load(warm_start) if warm_start else None
@@ -96,17 +97,6 @@ def fit(
         log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
     log.info("%s", _how_it_ended(model))
     write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
-
-
-def _name_of(data: Path | None) -> str:
-    from frustrating.corpus.parts import part_named
-
-    if data is None:
-        return "bundled-sample"
-    path = data.resolve()
-    name = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
-    # Every corpus has a "train", so that alone would give different models one name.
-    return f"{path.parent.name}-{name}" if part_named(name) else name.lstrip("-") or "data"
 
 
 def _how_it_ended(model: "Model") -> str:

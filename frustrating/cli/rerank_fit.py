@@ -9,9 +9,8 @@ import typer
 
 from frustrating.cli import rerank_options as own
 from frustrating.cli.data_options import Encoding
-from frustrating.cli.fit import _name_of
 from frustrating.cli.terminal import progress_bar, write_line
-from frustrating.cli.training_options import Data, Jobs
+from frustrating.cli.training_options import Data, Jobs, name_of
 from frustrating.text import counted, printable
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def fit(
     from frustrating.rerank.training import train_model
 
     recipe, options = own.recipe_and_options(arguments)
-    output = output or Path(f"{_name_of(data)}-reranker.model")
+    output = output or Path(f"{name_of(data)}-reranker.model")
     data = own.data_or_sample(data)
     check_output(output, [*options.files(data), *recipe.files().values()])
     with progress_bar() as report:

@@ -6,10 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
+from frustrating.sample import SAMPLE_DATA
+
 log = logging.getLogger(__name__)
 
 
-def _option(name: str, metavar: str | None, text: str) -> Any:
+def option(name: str, metavar: str | None, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
@@ -18,68 +20,78 @@ Data = Annotated[
     typer.Argument(metavar="DATA", help="A file or a folder. By default, the bundled sample."),
 ]
 Features = Annotated[
-    str | None, _option("--features", "NAME_OR_FILE", "default, paper, plain, or a template file.")
+    str | None, option("--features", "NAME_OR_FILE", "default, paper, plain, or a template file.")
 ]
 Gazetteers = Annotated[
     list[Path] | None,
-    _option("--gazetteer", "PATH", "A list with an entry a line, or a folder of them. Repeatable."),
+    option("--gazetteer", "PATH", "A list with an entry a line, or a folder of them. Repeatable."),
 ]
 Clusters = Annotated[
     Path | None,
-    _option("--clusters", "FILE", "A Brown 'paths' file. By default, learned from the train part."),
+    option("--clusters", "FILE", "A Brown 'paths' file. By default, learned from the train part."),
 ]
-Vectors = Annotated[
-    Path | None, _option("--vectors", "FILE", "GloVe or word2vec vectors, as text.")
-]
+Vectors = Annotated[Path | None, option("--vectors", "FILE", "GloVe or word2vec vectors, as text.")]
 Language = Annotated[
-    str | None, _option("--language", "NAME", "For stems and lower-casing: english, turkish, ...")
+    str | None, option("--language", "NAME", "For stems and lower-casing: english, turkish, ...")
 ]
 Labels = Annotated[
     str | None,
-    _option(
+    option(
         "--labels", "domain|all", "When adapting, the slots a domain can give. By default, its own."
     ),
 ]
-Engine = Annotated[str, _option("--engine", "native|crfsuite", "The trainer. By default, native.")]
+Engine = Annotated[str, option("--engine", "native|crfsuite", "The trainer. By default, native.")]
 Paper = Annotated[
-    bool, _option("--paper", None, "Use the features and settings of Kim et al. (2016).")
+    bool, option("--paper", None, "Use the features and settings of Kim et al. (2016).")
 ]
-C1 = Annotated[float | None, _option("--c1", "X", "The L1 penalty. By default, 0.")]
-C2 = Annotated[float | None, _option("--c2", "X", "The L2 penalty. By default, 1.")]
+C1 = Annotated[float | None, option("--c1", "X", "The L1 penalty. By default, 0.")]
+C2 = Annotated[float | None, option("--c2", "X", "The L2 penalty. By default, 1.")]
 C2Domain = Annotated[
-    float | None, _option("--c2-domain", "X", "In Daume, the L2 penalty on domains' own weights.")
+    float | None, option("--c2-domain", "X", "In Daume, the L2 penalty on domains' own weights.")
 ]
 MaxIterations = Annotated[
     int | None,
-    _option("--max-iterations", "N", "By default 100, and more while the loss still falls fast."),
+    option("--max-iterations", "N", "By default 100, and more while the loss still falls fast."),
 ]
-Tune = Annotated[bool, _option("--tune", None, "Choose the L2 penalties on the dev part.")]
+Tune = Annotated[bool, option("--tune", None, "Choose the L2 penalties on the dev part.")]
 Epochs = Annotated[
-    int | None, _option("--epochs", "N", "LSTMs: at most this many. By default, dev decides.")
+    int | None, option("--epochs", "N", "LSTMs: at most this many. By default, dev decides.")
 ]
 HiddenSize = Annotated[
-    int | None, _option("--hidden-size", "N", "LSTMs: units in each direction. By default, 100.")
+    int | None, option("--hidden-size", "N", "LSTMs: units in each direction. By default, 100.")
 ]
-Dropout = Annotated[float | None, _option("--dropout", "X", "LSTMs: by default, 0.4.")]
+Dropout = Annotated[float | None, option("--dropout", "X", "LSTMs: by default, 0.4.")]
 LearningRate = Annotated[
-    float | None, _option("--learning-rate", "X", "LSTMs: Adam's. By default, 0.003.")
+    float | None, option("--learning-rate", "X", "LSTMs: Adam's. By default, 0.003.")
 ]
 BatchSize = Annotated[
-    int | None, _option("--batch-size", "N", "LSTMs: sentences in a step. By default, 32.")
+    int | None, option("--batch-size", "N", "LSTMs: sentences in a step. By default, 32.")
 ]
 Device = Annotated[
-    str | None, _option("--device", "cpu|cuda|cuda:N", "LSTMs: by default, a GPU if there is one.")
+    str | None, option("--device", "cpu|cuda|cuda:N", "LSTMs: by default, a GPU if there is one.")
 ]
-Jobs = Annotated[int | None, _option("--jobs", "N", "Threads to use. By default, one per core.")]
+Jobs = Annotated[int | None, option("--jobs", "N", "Threads to use. By default, one per core.")]
 Scheduler = Annotated[
-    str | None, _option("--scheduler", "ADDRESS", "Train on this Dask cluster: tcp://HOST:8786.")
+    str | None, option("--scheduler", "ADDRESS", "Train on this Dask cluster: tcp://HOST:8786.")
 ]
-Json = Annotated[bool, _option("--json", None, "Print JSON.")]
+Json = Annotated[bool, option("--json", None, "Print JSON.")]
 
 
-def data_or_sample(data: Path | None) -> Path:
-    from frustrating.sample import SAMPLE_DATA
+def data_or_sample(
+    data: Path | None, sample: Path = SAMPLE_DATA, origin: str = "model-labelled"
+) -> Path:
+    if data is None:
+        log.info("No DATA was given, so this uses the bundled sample, which is %s.", origin)
+    return data or sample
+
+
+def name_of(data: Path | None) -> str:
+    """What a model's default name starts with."""
+    from frustrating.corpus.parts import part_named
 
     if data is None:
-        log.info("No DATA was given, so this uses the bundled sample, which is model-labelled.")
-    return data or SAMPLE_DATA
+        return "bundled-sample"
+    path = data.resolve()
+    name = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+    # Every corpus has a "train", so that alone would give different models one name.
+    return f"{path.parent.name}-{name}" if part_named(name) else name.lstrip("-") or "data"

@@ -18,10 +18,9 @@ from frustrating.corpus.normalize import check_language, lower_case
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError
 from frustrating.files import PathLike, check_output
+from frustrating.progress import Report, no_report
 
 log = logging.getLogger(__name__)
-
-Report = Callable[[str, int, int], None]
 
 _BATCH_TOKENS = 1 << 19
 _CACHED_CHUNKS = 1 << 18
@@ -55,7 +54,7 @@ def cluster(
         texts = [texts]
     if not isinstance(texts, Iterable):
         raise DataError(f"texts must be files or a list of sentences, not {texts!r:.60}.")
-    report = progress or (lambda description, done, total: None)
+    report = progress or no_report
     stream = _WordStream(Tokenizer(tokenizer or "words"), check_language(language), report)
     if output is not None:
         check_output(output)

@@ -2,7 +2,7 @@
 
 import logging
 import tarfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -10,11 +10,10 @@ import pooch
 
 from frustrating.errors import DataError, SettingError, check_choice, suggest
 from frustrating.files import write_atomically
+from frustrating.progress import Report
 
 DEFAULT_LOCALE = "en-US"
 _TIMEOUT_SECONDS = 30
-
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def download(
     *,
     locale: str | None = None,
     mirror: str | None = None,
-    progress: Progress | None = None,
+    progress: Report | None = None,
 ) -> Path:
     """Put a data set in `folder`, by default one of its own name, and return the path to read.
 
@@ -94,7 +93,7 @@ def download(
     return folder
 
 
-def _fetch(name: str, base_url: str, file: str, progress: Progress | None) -> Path:
+def _fetch(name: str, base_url: str, file: str, progress: Report | None) -> Path:
     data_set, url = DATA_SETS[name], base_url + file
     bar = _Bar(file, progress) if progress else False
     cached = Path(pooch.os_cache("frustrating")) / name / file
@@ -146,7 +145,7 @@ def _save(files: Mapping[Path, bytes]) -> None:
 class _Bar:
     """What pooch asks of a progress bar."""
 
-    def __init__(self, file: str, report: Progress) -> None:
+    def __init__(self, file: str, report: Report) -> None:
         self._file, self._report = file, report
         self.total = self._done = 0
 

@@ -19,13 +19,9 @@ from frustrating.arrays import Floats
 from frustrating.crf.objective import Objective, new_workspaces
 from frustrating.crf.shard import Shard
 from frustrating.errors import FrustratingError, SettingError
+from frustrating.extras import import_extra
 
-try:
-    import distributed
-except ImportError:
-    raise SettingError(
-        "A scheduler needs Dask. Install this package with its [dask] extra."
-    ) from None
+distributed = import_extra("distributed")
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 30  # long enough for a restart

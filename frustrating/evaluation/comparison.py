@@ -3,13 +3,14 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from frustrating.adaptation import LSTM_MODES, UNADAPTED
+from frustrating.arguments import arguments_for
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
 from frustrating.corpus.reading import ReadOptions, data_files
@@ -26,8 +27,8 @@ from frustrating.evaluation.scores import f1_of_counts
 from frustrating.evaluation.signature import settings_of
 from frustrating.evaluation.significance import paired_gains
 from frustrating.evaluation.spreadsheet import to_csv
-from frustrating.files import PathLike, check_output, write_atomically
-from frustrating.model.recipe import Recipe, options_among
+from frustrating.files import PathLike, checked_writer, write_atomically
+from frustrating.model.recipe import Recipe
 from frustrating.model.resources import GazetteerOption
 from frustrating.progress import Report
 from frustrating.sample import SAMPLE_DATA
@@ -44,7 +45,7 @@ class Comparison(Results):
 
     def save(self, path: PathLike) -> None:
         """The name's ending chooses the format: .md, .tex, .csv, .json or .html."""
-        write = _checked_writer(path, self.inputs)
+        write = checked_writer(path, _WRITERS, self.inputs)
         write_atomically(path, [write(self).encode()])
 
     def to_markdown(self) -> str:
@@ -134,7 +135,7 @@ def compare(
     modes, predictions = choose_modes(modes, neural), predictions or {}
     if not isinstance(seed, int) or seed < 0:
         raise SettingError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    runner = Runner.of(modes, options_among(locals()), count_threads(n_jobs), progress)
+    runner = Runner.of(modes, arguments_for(Recipe.of, locals()), count_threads(n_jobs), progress)
     options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
     check_names(predictions, modes)
     baseline = _choose_baseline(baseline, [*modes, *predictions], modes)
@@ -146,7 +147,7 @@ def compare(
     inputs = _files_of([data, test, *predictions.values()], runner.recipes)
     outputs = _listed(output)
     for path in outputs:
-        _checked_writer(path, inputs)
+        checked_writer(path, _WRITERS, inputs)
 
     experiment = Experiment.read(data, test, options, seed)
     check_domains(modes, experiment)
@@ -204,11 +205,3 @@ def _files_of(sources: list[object], recipes: list[Recipe]) -> list[Path]:
     files = [file for recipe in recipes for file in recipe.files()]
     files += [file for path in paths for file in data_files(path)]
     return [Path(file).absolute() for file in files]
-
-
-def _checked_writer(path: PathLike, inputs: list[Path]) -> Callable[[Comparison], str]:
-    check_output(path, inputs)
-    ending = Path(path).suffix.lower()
-    if ending not in _WRITERS:
-        raise SettingError(f"Can't tell what to write to {path}. End it in {', '.join(_WRITERS)}.")
-    return _WRITERS[ending]

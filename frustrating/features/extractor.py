@@ -175,11 +175,5 @@ class Extractor:
             for name, atoms in state["templates"]
         ]
         self = Extractor(templates, Spelling(**state["spelling"]), lexicons, state["vocabularies"])
-        trie = Trie.of(self._bases[None], state["conjunctions"].astype(np.int64, casting="no"))
-        parents = trie.edges() >> 32
-        if len(parents) < len(trie.keys) or np.any(
-            parents >= trie.n_roots + np.arange(len(parents))
-        ):
-            raise ValueError("the conjunctions don't form a trie")
-        self._trie = trie
+        self._trie = Trie.checked(self._bases[None], state["conjunctions"])
         return self

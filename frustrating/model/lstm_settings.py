@@ -1,13 +1,10 @@
 """The settings of an LSTM tagger. They can be checked and stored without PyTorch."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
 
 from frustrating.crf.settings import non_negative, whole_number
 from frustrating.errors import SettingError
-
-_MAX_HIDDEN_SIZE = 4_096
+from frustrating.limits import MAX_HIDDEN_SIZE
 
 
 @dataclass(frozen=True)
@@ -40,8 +37,8 @@ class LSTMSettings:
             raise SettingError(
                 f"learning_rate must be above 0 and at most 1, not {self.learning_rate:g}."
             )
-        if self.hidden_size > _MAX_HIDDEN_SIZE:
-            raise SettingError(f"hidden_size can be {_MAX_HIDDEN_SIZE:,} at most.")
+        if self.hidden_size > MAX_HIDDEN_SIZE:
+            raise SettingError(f"hidden_size can be {MAX_HIDDEN_SIZE:,} at most.")
 
 
 PAPER_LSTM = LSTMSettings(
@@ -57,15 +54,3 @@ PAPER_LSTM = LSTMSettings(
     averaging=0.0,
     patience=15,
 )
-
-
-def neural(module: str) -> Any:
-    """A module of `frustrating.neural`. The rest of the package reaches PyTorch only this way."""
-    try:
-        import_module("torch")
-    except ImportError:
-        raise SettingError(
-            "LSTM models need PyTorch, which is the [neural] extra. "
-            'In a clone of frustrating, run: pip install ".[neural]"'
-        ) from None
-    return import_module(f"frustrating.neural.{module}")

@@ -6,13 +6,13 @@ from typing import Any, cast
 
 from frustrating.corpus.tokenizers import Offsets, Tokenizer
 from frustrating.errors import SettingError
+from frustrating.extras import neural
 from frustrating.features.extractor import Extractor
 from frustrating.features.lexicons import Lexicons
 from frustrating.files import PathLike
 from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.labeller import Labeller
-from frustrating.model.lstm_settings import neural
 from frustrating.model.predictor import Part, Predictor
 
 

@@ -1,6 +1,5 @@
 """How to train a tagger: the options of `fit`, checked, with their defaults filled in."""
 
-import inspect
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -8,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from frustrating.adaptation import LSTM_MODES, MODES, UNADAPTED, check_mode
+from frustrating.arguments import arguments_for
 from frustrating.corpus.tokenizers import TOKENIZERS
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, check_choice
+from frustrating.extras import neural
 from frustrating.features import templates
 from frustrating.features.lexicons import Lexicons
 from frustrating.features.templates import BUILT_IN, FeatureSet
 from frustrating.features.vectors import CRF_DIMENSIONS, LSTM_DIMENSIONS, Vectors
 from frustrating.files import PathLike
-from frustrating.model.lstm_settings import PAPER_LSTM, LSTMSettings, neural
+from frustrating.model.lstm_settings import PAPER_LSTM, LSTMSettings
 from frustrating.model.resources import GazetteerOption, Resources
 
 PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
@@ -69,7 +70,7 @@ class Recipe:
         seed: int | None = None,
         device: str | None = None,
     ) -> "Recipe":
-        given = options_among(locals())
+        given = arguments_for(Recipe.of, locals())
         mode = check_mode(mode)
         is_lstm = mode in LSTM_MODES
         check_choice("engine", engine, ("native", "crfsuite"))
@@ -145,23 +146,6 @@ class Recipe:
             "paper": self.paper,
             **{name: getattr(self.settings, name) for name in _CRF_SETTINGS},
         }
-
-
-_DEFAULTS = {
-    name: parameter.default
-    for name, parameter in inspect.signature(Recipe.of).parameters.items()
-    if parameter.kind is parameter.KEYWORD_ONLY
-}
-
-
-def options_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The training options that a function was given, out of all its arguments."""
-    return {
-        name: value
-        for name, default in _DEFAULTS.items()
-        if (value := arguments.get(name, default)) is not default
-        and (default is None or value != default)
-    }
 
 
 def _adapts(mode: str) -> bool:

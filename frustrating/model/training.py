@@ -17,13 +17,13 @@ from frustrating.corpus.schemes import Scheme, Spans, find_spans
 from frustrating.corpus.tokenizers import Tokenizer, learn_tokenizer
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, listing
+from frustrating.extras import neural
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import Templates, parse_templates
 from frustrating.model.gold import Gold
 from frustrating.model.groups import Prepared
 from frustrating.model.induction import induce_clusters, induce_gazetteers
-from frustrating.model.lstm_settings import neural
 from frustrating.model.model import Model
 from frustrating.model.predictor import Part
 from frustrating.model.recipe import Recipe

@@ -18,6 +18,7 @@ from frustrating.crf.problem import Outcome, Weights
 from frustrating.errors import DataError
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
+from frustrating.limits import MAX_LSTM_SENTENCE_TOKENS
 from frustrating.model.groups import Group, Prepared, groups_of
 from frustrating.model.held_out import dev_f1, set_aside
 from frustrating.model.labeller import Labeller
@@ -28,11 +29,10 @@ from frustrating.neural.devices import choose_device, torch_threads
 from frustrating.neural.learner import Learner
 from frustrating.neural.model import NeuralPredictor
 from frustrating.neural.network import Network, Shape
-from frustrating.progress import Report
+from frustrating.progress import Report, no_report
 
 log = logging.getLogger(__name__)
 
-MAX_LSTM_SENTENCE_TOKENS = 20_000
 _HELD_OUT_SHARE = 0.1
 _LEAST_STEPS = 30  # between checks: an epoch of little data is too short to tell anything
 _WIDTH_WITHOUT_VECTORS = 50
@@ -107,7 +107,7 @@ class LSTMTrainer:
         best_f1, checks, waited, steps, so_far = -1.0, 0, 0, 0, ""
         for epoch in count(1):
             text = f"Training {MODES[self.recipe.mode]}{stage}, epoch {epoch}{so_far}"
-            loss, new_steps = learner.epoch(partial(self.report or (lambda *_: None), text))
+            loss, new_steps = learner.epoch(partial(self.report or no_report, text))
             steps += new_steps
             if steps < _LEAST_STEPS and epoch != settings.epochs:
                 continue

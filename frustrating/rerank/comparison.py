@@ -11,16 +11,16 @@ from frustrating.arrays import Floats, Ints
 from frustrating.corpus.column import Column
 from frustrating.errors import SettingError
 from frustrating.evaluation.significance import paired_gains
-from frustrating.files import PathLike
-from frustrating.progress import Report
+from frustrating.files import PathLike, checked_writer
+from frustrating.progress import Report, no_report
 from frustrating.rerank.annotation.pieces import composed, words_of
 from frustrating.rerank.audit import audit
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.mapsswe import matched_pairs
-from frustrating.rerank.model import Model, no_report
+from frustrating.rerank.model import Model
 from frustrating.rerank.readers.reading import ListOptions, read_training_parts
 from frustrating.rerank.recipe import Recipe
-from frustrating.rerank.results import Line, Results, check_table_output
+from frustrating.rerank.results import WRITERS, Line, Results
 from frustrating.rerank.training import HELD_OUT_SHARE, hold_out_lists, train_model
 from frustrating.rerank.wer import count_errors, word_error_rate
 from frustrating.text import counted
@@ -46,7 +46,7 @@ def compare(
     """Train the recipe with each of the feature sets or, if there are none, the usual ones."""
     recipes = [recipe.with_features(features) for features in feature_sets]
     for path in outputs:
-        check_table_output(path, [*options.files(data), *recipe.files().values()])
+        checked_writer(path, WRITERS, [*options.files(data), *recipe.files().values()])
     train, dev, scored, note = _parts(data, options, recipe)
     recipes = list({each.features: each for each in recipes or _usual(recipe, train)}.values())
     together = recipe.with_features("+".join(each.features for each in recipes))

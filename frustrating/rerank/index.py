@@ -91,8 +91,8 @@ class FeatureIndex:
         if self._grows:
             self._trie = self._trie.with_room(int(starts[-1]) * n_seen * len(atoms))
         row_starts, features, *_ = encode(
-            program,
-            self._trie,
+            program[:],
+            self._trie[:],
             starts,
             np.array([views.repeat(np.diff(starts)), *ids], np.int32),
             np.concatenate(tables),

@@ -11,7 +11,7 @@ from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.errors import DataError, listing, suggest
 from frustrating.files import PathLike
 from frustrating.model.archive import pack, read_archive, write_archive
-from frustrating.progress import Report
+from frustrating.progress import Report, no_report
 from frustrating.rerank.annotation.annotator import Annotator
 from frustrating.rerank.annotation.pieces import words_of
 from frustrating.rerank.featurizer import Featurizer
@@ -23,10 +23,6 @@ from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.tuning import Choice, HeldOut
 
 log = logging.getLogger(__name__)
-
-
-def no_report(description: str, done: int, total: int) -> None:
-    pass
 
 
 class Outcome(NamedTuple):

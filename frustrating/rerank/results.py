@@ -3,16 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from frustrating.errors import SettingError
 from frustrating.evaluation.latex import to_latex
 from frustrating.evaluation.markdown import to_markdown
 from frustrating.evaluation.significance import Gain
 from frustrating.evaluation.table import NO_SCORE, Row, Table, percent
-from frustrating.files import PathLike, check_output, write_atomically
+from frustrating.files import PathLike, checked_writer, write_atomically
 from frustrating.rerank.mapsswe import MatchedPairs
 
 
@@ -104,18 +102,12 @@ class Results(NamedTuple):
         return file.getvalue()
 
     def save(self, path: PathLike) -> None:
-        write_atomically(path, [_WRITERS[Path(path).suffix.lower()](self).encode()])
+        write_atomically(path, [checked_writer(path, WRITERS)(self).encode()])
 
 
-_WRITERS: dict[str, Callable[[Results], str]] = {
+WRITERS: dict[str, Callable[[Results], str]] = {
     ".md": lambda results: to_markdown(results.table()),
     ".tex": lambda results: to_latex([results.table()]),
     ".csv": Results.to_csv,
     ".json": lambda results: json.dumps(results.to_dict(), indent=2) + "\n",
 }
-
-
-def check_table_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
-    check_output(path, inputs)
-    if Path(path).suffix.lower() not in _WRITERS:
-        raise SettingError(f"Can't tell what to write to {path}. End it in {', '.join(_WRITERS)}.")

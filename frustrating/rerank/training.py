@@ -10,14 +10,14 @@ from frustrating.arrays import Bools, Floats, Ints
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.corpus.split import hold_out_sentences
 from frustrating.errors import DataError
-from frustrating.progress import Report
+from frustrating.progress import Report, no_report
 from frustrating.rerank.annotation.annotator import Annotator
 from frustrating.rerank.audit import audit
 from frustrating.rerank.featurizer import Featurizer
 from frustrating.rerank.index import FeatureIndex
 from frustrating.rerank.lexicons import learn_lexicons
 from frustrating.rerank.lists import NBestLists
-from frustrating.rerank.model import Model, Outcome, Part, check_domains, no_report
+from frustrating.rerank.model import Model, Outcome, Part, check_domains
 from frustrating.rerank.perceptron import Perceptron
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.tuning import Examples, best_of, tune

@@ -64,7 +64,7 @@ def test_without_pytorch_the_error_says_what_to_install(monkeypatch):
 
 
 def test_the_core_never_imports_the_neural_package():
-    code = "import sys, frustrating.cli, frustrating as f; f.compare(); f.Tagger; print(*sys.modules)"
+    code = "import sys, frustrating as f; f.compare(modes='union'); f.Tagger; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "frustrating.model.training" in modules
     assert not {"torch", "frustrating.neural", "frustrating.rerank"}.intersection(modules)

@@ -14,8 +14,8 @@ from frustrating.corpus.readers.lines import name_of, read_lines
 from frustrating.corpus.readers.record import Lines, peek
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError
+from frustrating.extras import import_extra
 from frustrating.files import PathLike
-from frustrating.rerank.annotation.extra import import_extra
 from frustrating.text import counted
 
 log = logging.getLogger(__name__)

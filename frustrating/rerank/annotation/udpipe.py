@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from frustrating.errors import DataError
+from frustrating.extras import import_extra
 from frustrating.rerank.annotation.conllu import Treebank, token_of
-from frustrating.rerank.annotation.extra import import_extra
 from frustrating.rerank.annotation.tokens import Parse
 
 
