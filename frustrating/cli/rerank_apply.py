@@ -2,7 +2,6 @@
 
 import logging
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -58,15 +57,14 @@ def apply(
 
     if format == "trn":
         raise SettingError("--format is the input's. To write trn, give --to trn.")
+    output = None if output == Path("-") else output
     to = to or ("trn" if output and output.suffix.lower() == ".trn" else "jsonl")
     check_choice("output format", to, WRITERS)
     options = own.list_options(arguments)
     if output:
         check_output(output, [model_path, *options.files(source)])
     model = Model.load(model_path)
-    if acoustic_scale is None:
-        options = replace(options, acoustic_scale=model.about["acoustic_scale"])
-    lists = lists_of(read_to_rerank(source, options), domains=domain)
+    lists = lists_of(read_to_rerank(source, options, model.about["acoustic_scale"]), domains=domain)
     if references:
         lists.check_references()
     with progress_bar() as report:
@@ -76,7 +74,7 @@ def apply(
         write_atomically(output, (f"{line}\n".encode() for line in lines))
     else:
         write_line("\n".join(map(printable, lines) if sys.stdout.isatty() else lines))
-    if not lists.unreferenced:
+    if lists.referenced.all():
         errors = count_errors(lists, model.annotator.marked)
         choices = (lists.first_best(), chosen, errors.oracles(lists))
         rates = (percent(errors.rate(each)) for each in choices)

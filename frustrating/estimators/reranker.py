@@ -134,7 +134,7 @@ class Reranker(BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The saved reranker, with the arguments that would train it again."""
+        """The saved reranker, with its arguments. Of a file among them, it knows only the name."""
         model = Model.load(path)
         reranker = cls(**model.about["options"])
         reranker.model_ = model

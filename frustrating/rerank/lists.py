@@ -8,7 +8,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints, batches_of, positions_of, starts_of
+from frustrating.arrays import Bools, Floats, Ints, batches_of, positions_of, starts_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.errors import DataError
@@ -35,7 +35,7 @@ class Utterance:
     domain: str | None = None
     part: Any = None  # the value of a `partition` or `split` field
     conllu: list[str] = field(default_factory=list)
-    numbered: bool = False  # its id is a number, which may stand for a line of the references
+    no_reference: str = _NO_REFERENCE  # what to say if it turns out to need one
 
     def error(self, problem: str) -> DataError:
         return DataError(f"{self.place}: The utterance {self.id!r:.80} {problem}")
@@ -65,13 +65,14 @@ class NBestLists(Sequence[dict[str, Any]]):
     hypotheses: Column
     scores: Floats  # (hypotheses,): the recogniser's. Higher is better
     references: Column  # a sentence for each list
-    unreferenced: str | None  # the error about the first list that has no reference
+    referenced: Bools  # (lists,): whether that sentence was given
+    no_reference: str  # the error about the first list that was read without one
     treebank: Treebank  # the parses that came with the hypotheses
     acoustic_scale: float | None = None  # what Kaldi's costs were combined with
 
     def check_references(self) -> None:
-        if self.unreferenced:
-            raise DataError(self.unreferenced)
+        if not self.referenced.all():
+            raise DataError(self.no_reference)
 
     def first_best(self) -> Ints:
         """The recogniser's choice from each list."""
@@ -105,6 +106,7 @@ class NBestLists(Sequence[dict[str, Any]]):
             hypotheses=self.hypotheses.take(hypotheses),
             scores=self.scores[hypotheses],
             references=self.references.take(lists),
+            referenced=self.referenced[lists],
         )
 
     def __len__(self) -> int:
@@ -121,7 +123,7 @@ class NBestLists(Sequence[dict[str, Any]]):
         return {
             "id": self.ids[number],
             "domain": self.domains[number],
-            "reference": None if self.unreferenced else " ".join(self.references[number]),
+            "reference": " ".join(self.references[number]) if self.referenced[number] else None,
             "hypotheses": [
                 {"text": " ".join(self.hypotheses[each]), "score": float(self.scores[each])}
                 for each in range(self.starts[number], self.starts[number + 1])
@@ -148,7 +150,8 @@ class ListsBuilder:
         self._domains: list[str] = []
         self._hypotheses, self._references = Splitter(), Splitter()
         self._scores, self._run_lists, self._run_sizes = array("d"), array("q"), array("q")
-        self._unreferenced: str | None = None
+        self._referenced: list[bool] = []
+        self._no_reference = ""
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -162,8 +165,9 @@ class ListsBuilder:
             self._ids.append(utterance.id)
             self._domains.append(utterance.domain or DEFAULT_DOMAIN)
             self._references.extend([reference])
-            if utterance.reference is None and not self._unreferenced:
-                self._unreferenced = str(utterance.error(_NO_REFERENCE))
+            self._referenced.append(utterance.reference is not None)
+            if utterance.reference is None and not self._no_reference:
+                self._no_reference = str(utterance.error(utterance.no_reference))
         self._hypotheses.extend(texts)
         self._scores.extend(utterance.scores or [0.0])
         self._run_lists.append(number)
@@ -185,7 +189,8 @@ class ListsBuilder:
             hypotheses,
             scores,
             self._references.build(),
-            self._unreferenced,
+            np.array(self._referenced, bool),
+            self._no_reference,
             self._treebank,
             acoustic_scale,
         )

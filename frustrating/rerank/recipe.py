@@ -106,10 +106,10 @@ class Recipe:
         return {name: path for name, path in (named | {"clusters": self.clusters}).items() if path}
 
     def options(self) -> dict[str, Any]:
-        """The arguments of `of`, as a model file records them."""
+        """The arguments of `of`, as a model file records them. Models get shared, so no folders."""
         names = ("features", "mode", "update", "score_weight", "passes", "n_classes", "n_triggers")
         return {
             **{name: getattr(self, name) for name in (*names, "seed")},
             "marked_morphs": self.tools.marked_morphs,
-            **{name: os.fspath(path) for name, path in self.files().items()},
+            **{name: os.path.basename(path) for name, path in self.files().items()},
         }

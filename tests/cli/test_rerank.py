@@ -64,6 +64,7 @@ def test_apply_writes_for_other_tools(run):
     assert run("apply model --to trn", lists) == "evde kal (a)\n(b)\n"
     assert run("apply model --to kaldi", lists) == "a evde kal\nb\n"
     assert run("apply model --to text", lists) == "evde kal\n\n"
+    assert run("apply model --to text -o -", lists) == "evde kal\n\n"
     assert run("apply model -o out.trn", lists) == ""
     assert Path("out.trn").read_text() == "evde kal (a)\n(b)\n"
     with pytest.raises(FrustratingError, match="can't be written as trn"):
@@ -123,7 +124,10 @@ def test_compare_says_what_stands_in_for_a_missing_part(run):
         ("fit data --passes -1", "0 or more"),
         ("fit data --score-weight nan", "finite"),
         ("fit data --lm-costs notes", "go with Kaldi's lists"),
-        ("fit data --references notes", "'dev_000' has no reference|'train_000' has no reference"),
+        (
+            "fit data --references notes",
+            "_000' has no reference in notes, whose first id is 'some'",
+        ),
         ("apply notes data", "not a model file"),
         ("apply notes data --format trn", "give --to trn"),
         ("apply notes data --to ctm", "Unknown output format"),

@@ -1,9 +1,11 @@
 """With the real Morfessor and UDPipe."""
 
 import json
+import os
 import pickle
 import random
 import sys
+import unicodedata
 from itertools import product
 
 import pytest
@@ -97,8 +99,33 @@ def test_morfessor_finds_morphs_and_travels_in_the_model(write, tmp_path, capfd)
     text.unlink()
     [[found]] = Reranker.load(tmp_path / "model").extract(lists)
     assert found == [f"M(1) {morph}" for morph in ("Okul", "+lar", "+dan", "masa", "+mız")]
+    assert Reranker.load(tmp_path / "model").morfessor == "text"
+    assert tmp_path.name.encode() not in (tmp_path / "model").read_bytes()
     assert random.getstate() == state
     assert "..." not in capfd.readouterr().err
+
+
+def test_classes_of_morphs_dont_depend_on_how_accents_are_saved(write):
+    def classes(form):
+        text = write(form, unicodedata.normalize(form, "çöplük güçlü\n" * 2))
+        reranker = Reranker("C_B(1)", morfessor=text, passes=0).fit(lists, ["çöplük güçlü"])
+        return reranker.extract(lists)[0][0]
+
+    lists = [[("çöplük güçlü", 0)]]
+    assert classes("NFD") == classes("NFC")
+    assert "C_B(1) <unk>" not in classes("NFD")
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs a path for a pipe")
+def test_morfessors_text_may_be_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, b"okul masa\n")
+    os.close(writing)
+    lists = [[("okul masa", 0)]] * 2
+    reranker = Reranker("C_B(1)", morfessor=f"/dev/fd/{reading}", passes=0)
+    reranker.fit(lists, ["okul masa"] * 2)
+    os.close(reading)
+    assert "C_B(1) <unk>" not in reranker.extract(lists)[0][0]
 
 
 @pytest.mark.parametrize(
@@ -162,6 +189,7 @@ def test_conllu_joins_the_pieces_of_a_word():
     ("text", "message"),
     [
         ("1\tthe\tDET", "file:1: Expected CoNLL-U's ten columns"),
+        ("1.0 a _ _ _ _ 0 root _ _", "file:1: Expected word 1"),
         (conllu("a", "b").strip() + "\n" + conllu("c", "d"), "file:4: Expected word 4"),
         (conllu("a", "b").replace("\t3\tnsubj", "\tx\tnsubj"), "file:2: .* as its head"),
         (conllu("a", "b").replace("\t3\tnsubj", "\t9\tnsubj"), "file:1: .* a word that it lacks"),
@@ -170,6 +198,12 @@ def test_conllu_joins_the_pieces_of_a_word():
 def test_bad_conllu_names_its_line(text, message):
     with pytest.raises(FrustratingError, match=message):
         treebank_of(text)
+
+
+def test_parses_that_lack_a_layer_are_named_as_the_cause():
+    lists = [[{"text": "a", "score": 0, "conllu": "1 a _ DET _ _ _ _ _ _"}]]
+    with pytest.raises(FrustratingError, match=r"DEPREL\), and no word of the CoNLL-U has any"):
+        Reranker("H2H(ww)", passes=0).fit(lists, ["a"])
 
 
 def test_a_model_of_given_parses_needs_them_again(write):

@@ -89,6 +89,7 @@ def test_a_list_without_hypotheses_has_an_empty_one(write):
         "call home\ndial +44\n",
         "call home\r\ndial +44\r\n\r\n",
         "1 dial +44\n0 call home\n",
+        "id text\n0 call home\n1 dial +44\n",
         ";; a comment\ncall home (0)\ndial +44 (1)\n",
     ],
 )
@@ -98,10 +99,11 @@ def test_moses(write, references):
     assert lists.ids == ["0", "1"]
 
 
-def test_the_lines_of_a_list_may_lie_apart(write):
+def test_the_lines_of_a_list_may_lie_apart(write, caplog):
     first, *others = MOSES.splitlines(keepends=True)
     mixed = write("nbest", "".join([first, others[-1], *others[:-1]]))
     assert content(read_nbest(mixed, references=write("r", "call home\ndial +44"))) == EXPECTED
+    assert "nbest:3: This id is that of an earlier list" in caplog.text
 
 
 @pytest.mark.parametrize("references", ["\ncall home\ndial +44\n", "Title\ncall home\ndial +44\n"])
@@ -110,11 +112,40 @@ def test_references_without_ids_must_line_up(write, references):
         read_nbest(write("nbest", MOSES), references=write("truth", references))
 
 
-def test_references_without_ids_serve_one_file(write):
+def test_ids_that_match_no_list_are_not_taken_for_words(write):
+    lists = read_nbest(write("nbest", MOSES), references=write("r", "u1 call home\nu2 dial +44"))
+    with pytest.raises(
+        FrustratingError, match=r"'0' has no reference in .*r, whose first id is 'u1'"
+    ):
+        lists.check_references()
+
+
+def test_plain_references_may_be_digits(write):
+    values = [{"id": str(n), "hypotheses": []} for n in range(2)]
+    lists = read_nbest(write("lists", lines(values)), references=write("r", "1 2\n1 3\n"))
+    assert lists.references == [["1", "2"], ["1", "3"]]
+
+
+def test_lists_numbered_from_1_dont_get_their_neighbours_references(write):
+    values = [{"id": n, "split": part, "hypotheses": []} for n, part in [(1, "train"), (2, "test")]]
+    with pytest.raises(FrustratingError, match=r"2 has no reference in .*2 lines for lists from 0"):
+        read_nbest(write("lists", lines(values)), "train", references=write("r", "a\nb\n"))
+
+
+def test_a_list_without_a_reference_leaves_the_others_theirs(write):
+    lists = read_nbest(write("nbest", MOSES), references=write("r", "0 call home\n"))
+    assert [each["reference"] for each in lists] == ["call home", None]
+    lists[:1].check_references()
+    with pytest.raises(FrustratingError, match="'1' has no reference"):
+        lists.check_references()
+
+
+@pytest.mark.parametrize("references", ["call home\ndial +44\n", "0 call home\n1 dial +44\n"])
+def test_references_of_numbered_lists_serve_one_file(write, references):
     write("data/train.nbest", MOSES)
     folder = write("data/dev.nbest", MOSES).parent
-    with pytest.raises(FrustratingError, match="can't hold the references of both"):
-        read_nbest(folder, references=write("truth", "call home\ndial +44\n"))
+    with pytest.raises(FrustratingError, match=r"is also in .*dev\.nbest, and .* can't serve both"):
+        read_nbest(folder, references=write("truth", references))
 
 
 @pytest.mark.parametrize(
@@ -128,6 +159,33 @@ def test_kaldi_by_names_and_by_options(write, name, references):
     by_options = read_nbest(folder / "words_text", references=write(name, references), **named)
     assert content(by_options) == content(read_nbest(folder)) == EXPECTED
     assert by_options.ids == ["a-b", "c"]
+
+
+def test_files_named_by_options_are_not_read_as_lists(write):
+    named = {"acoustic_costs": write("acwt", ACOUSTIC), "lm_costs": write("lmwt", LANGUAGE)}
+    named["references"] = write("truth", "a-b call home\nc dial +44\n")
+    assert content(read_nbest(write("text", KALDI).parent, **named)) == EXPECTED
+
+
+def test_kaldis_alignments_are_not_read_as_lists(write):
+    write("ali.1", "a-b-1 4 4 1 \n")
+    with pytest.raises(FrustratingError, match=r"words_text:4: .* is also in .*ali\.1"):
+        read_nbest(kaldi_folder(write))
+
+
+@pytest.mark.parametrize("name", ["text", "ref.trn"])
+def test_an_output_in_the_folder_is_not_taken_for_the_references(write, name):
+    write(name, "call home (a-b)\ndial +44 (c)\n")
+    write("hyp.trn", "call hum (a-b)\ndial +44 (c)\n")
+    assert content(read_nbest(kaldi_folder(write, text="hyps"))) == EXPECTED
+
+
+def test_what_is_overruled_or_unused_gets_a_warning(write, caplog):
+    values = [each | {"split": "test"} for each in objects()]
+    assert len(read_nbest(write("train.jsonl", lines(values)).parent, acoustic_scale=1)) == 2
+    assert caplog.text.count("train.jsonl:") == 1
+    assert "A field says test, but the file's name says train" in caplog.text
+    assert "--acoustic-scale is unused" in caplog.text
 
 
 def test_the_acoustic_scale_changes_the_first_best(write):

@@ -164,6 +164,7 @@ def test_lists_that_look_mistaken_get_a_warning(sample, caplog, change, warning)
         ("lists.jsonl", None, "as from read_nbest"),
         ([[("a", 0)]], None, r"X\[0\]: The utterance 0 has no reference"),
         ([[("a", 0)]], ["a", "b"], "1 references"),
+        ([[("a", 0)]], {"u1": "a"}, "y must be a list"),
         ([[("a", 0)]], [None], r"y\[0\].* not a string"),
         ([[("a", float("nan"))]], ["a"], "not a finite number"),
         ([[("a", 0)]] * 3, ["a"] * 3, "too few different references to hold some out"),

@@ -66,10 +66,10 @@ class Tools:
         for layer, feature in needs.items():
             if (source := self.source_of(layer, lists)) is None:
                 *others, last = (_OPTIONS[source] for source in _SOURCES[layer])
-                raise SettingError(
-                    f"{feature} needs {_LAYERS[layer].partition(' (')[0]}. "
-                    f"Give {', '.join(others)}, or {last}."
-                )
+                lack = _LAYERS[layer].partition(" (")[0]
+                if lists.treebank.parses:
+                    lack = f"{_LAYERS[layer]}, and no word of the CoNLL-U has any"
+                raise SettingError(f"{feature} needs {lack}. Give {', '.join(others)}, or {last}.")
             sources[layer] = source
         return sources
 

@@ -11,6 +11,7 @@ from frustrating.rerank.annotation.tokens import BOUNDARY, Parse, Token, read_an
 
 Row = tuple[int, list[str]]  # a line's number and its ten cells
 _N_COLUMNS = 10
+_EMPTY_NODE = re.compile(r"\d+\.[1-9]\d*")
 _ID_AND_HEAD = re.compile(r"\d+(?:-\d{1,9})? (?:_|\d{1,9})")
 
 
@@ -72,7 +73,7 @@ def _sentence(rows: list[Row], place: str) -> tuple[list[str], list[Token]]:
     pieces: list[list[Token]] = []
     word_of, joined_until = {"_": 0, "0": 0}, 0
     for number, (index, form, lemma, upos, xpos, feats, head, relation, _, misc) in rows:
-        if "." in index:  # an empty node
+        if _EMPTY_NODE.fullmatch(index):
             continue
         first, _, last = index.partition("-")
         if first != str(len(word_of) - 1) or not _ID_AND_HEAD.fullmatch(f"{index} {head}"):

@@ -1,6 +1,7 @@
 """Morphs from Morfessor Baseline (Creutz and Lagus 2005), and the words that it learns from."""
 
 import logging
+import os
 import random
 import re
 from collections import Counter
@@ -9,7 +10,7 @@ from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.normalize import compose, lower_case
 from frustrating.corpus.readers.lines import name_of, read_lines
 from frustrating.corpus.readers.record import Lines, peek
 from frustrating.corpus.tokenizers import Tokenizer
@@ -96,7 +97,9 @@ class MorphText(NamedTuple):
         return lowered
 
     def sentences(self) -> Iterator[list[str]] | None:
-        """`None` if it holds counts."""
+        """`None` if it holds counts, or is a pipe, which counting has used up."""
+        if not os.path.isfile(self.path):
+            return None
         pattern, lines = self._open()
         return None if pattern else _sentences(lines)
 
@@ -111,5 +114,5 @@ class MorphText(NamedTuple):
 
 def _sentences(lines: Lines) -> Iterator[list[str]]:
     tokenizer = Tokenizer("words")
-    for _, line in lines:
+    for line in (compose(line) for _, line in lines):
         yield [line[start:end] for start, end in tokenizer.offsets(line)]

@@ -2,11 +2,13 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral
 from typing import Any
+
+import numpy as np
 
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import domain_names
@@ -49,13 +51,14 @@ def lists_of(
     if domains is not None:
         lists = replace(lists, domains=domain_names(domains, len(lists)))
     if references is not None:
-        lists = replace(lists, references=_references(lists, references), unreferenced=None)
+        given = _references(lists, references)
+        lists = replace(lists, references=given, referenced=np.ones(len(lists), bool))
     return lists
 
 
 def _references(lists: NBestLists, references: Iterable[Any]) -> Column:
     texts = list(references) if isinstance(references, Iterable) else []
-    if isinstance(references, str) or len(texts) != len(lists):
+    if isinstance(references, str | Mapping | Set) or len(texts) != len(lists):
         raise DataError(f"y must be a list of {len(lists):,} references, one for each N-best list.")
     for number, (name, text) in enumerate(zip(lists.ids, texts, strict=True)):
         utterance = Utterance(f"y[{number}]", name)
@@ -69,7 +72,6 @@ def utterance_of(value: Any, place: str, number: int, domain_field: str | None =
     given = value if isinstance(value, Mapping) else {"hypotheses": value}
     fields, roles = _known_fields(given), roles_of(tuple(map(str, given)), domain_field)
     utterance = Utterance(place, fields.get("id", number))
-    utterance.numbered = type(utterance.id) is int
     if type(utterance.id) not in (str, int):
         utterance.id = _name(utterance, utterance.id, "id")
     if roles.domain and given[roles.domain] is not None:

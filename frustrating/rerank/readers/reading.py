@@ -22,7 +22,7 @@ from frustrating.rerank.readers import kaldi
 from frustrating.rerank.readers.companions import Companions
 from frustrating.rerank.readers.home import read_json_lists
 from frustrating.rerank.readers.moses import SEPARATOR, read_moses
-from frustrating.rerank.readers.references import References, read_references
+from frustrating.rerank.readers.references import read_references
 from frustrating.text import counted
 
 log = logging.getLogger(__name__)
@@ -49,10 +49,14 @@ class ListOptions:
         if self.acoustic_scale is not None:
             non_negative("The acoustic scale", self.acoustic_scale)
 
+    @property
+    def named(self) -> list[PathLike]:
+        paths = (self.references, self.acoustic_costs, self.lm_costs, self.conllu)
+        return [path for path in paths if path]
+
     def files(self, data: PathLike) -> list[PathLike]:
         """Every file that reading `data` could take."""
-        named = [self.references, self.acoustic_costs, self.lm_costs, self.conllu]
-        return [*candidate_files(Path(data)), *filter(None, named)]
+        return [*candidate_files(Path(data)), *self.named]
 
 
 def read_nbest(
@@ -120,9 +124,11 @@ def read_training_parts(
     return train, parts.get("dev"), parts.get("test")
 
 
-def read_to_rerank(path: PathLike, options: ListOptions) -> NBestLists:
+def read_to_rerank(
+    path: PathLike, options: ListOptions, trained_scale: float | None = None
+) -> NBestLists:
     """All the lists of a file, in order. Of a folder with several parts, the test part."""
-    reader = _Reader(path, options, finds_references=False)
+    reader = _Reader(path, options, finds_references=False, usual_scale=trained_scale)
     files, builder = reader.files, reader.builder()
     if len({file.part for file in files}) > 1:
         files = [file for file in files if file.part == "test"]
@@ -158,14 +164,23 @@ def _part_of(utterance: Utterance) -> str:
 class _Reader:
     """Joins each file of lists with its references, costs and parses."""
 
-    def __init__(self, path: PathLike, options: ListOptions, finds_references: bool) -> None:
+    def __init__(
+        self,
+        path: PathLike,
+        options: ListOptions,
+        finds_references: bool,
+        usual_scale: float | None = None,
+    ) -> None:
         self._options, self._finds_references = options, finds_references
-        self._companions = Companions(Path(path) if isinstance(path, str | os.PathLike) else Path())
+        scales = (options.acoustic_scale, usual_scale, kaldi.ACOUSTIC_SCALE)
+        self._scale = float(next(scale for scale in scales if scale is not None))
+        folder = Path(path) if isinstance(path, str | os.PathLike) else Path()
+        self._companions = Companions(folder, options.named)
         self.files = list_files(path, options.format, self._companions.roles)
         self._treebank = Treebank()
         self._parsed: set[Path] = set()
-        self._lined_up: dict[str, Path] = {}  # references without ids, and the lists they are for
-        self._acoustic_scale: float | None = None
+        self._served: dict[tuple[str, str], Path] = {}  # by companion and id, the file of lists
+        self._has_costs = False
         # Several files of lists may share these.
         self._costs = lru_cache(2)(lambda paths: kaldi.read_costs(map(self._source, paths)))
         self._references = lru_cache(1)(
@@ -176,7 +191,7 @@ class _Reader:
         return ListsBuilder(self._treebank)
 
     def build(self, builder: ListsBuilder) -> NBestLists:
-        return builder.build(self._acoustic_scale)
+        return builder.build(self._scale if self._has_costs else None)
 
     def utterances(self, file: DataFile) -> Iterator[tuple[Utterance, ListNumbers]]:
         for path in self._paths(file, "conllu"):
@@ -188,13 +203,24 @@ class _Reader:
         if format is None:
             return
         if format == "kaldi":
-            utterances = kaldi.read_kaldi(source, self._cost_tables(file))
+            utterances = self._with_costs(file, source)
         elif self._options.acoustic_costs or self._options.lm_costs:
             raise SettingError(f"Files of costs go with Kaldi's lists, and {source.name} has none.")
         else:
+            if self._options.acoustic_scale is not None:
+                log.warning(
+                    "%s has one score and no costs, so --acoustic-scale is unused.", source.name
+                )
             utterances = read_moses(source) if format == "moses" else read_json_lists(source)
         numbers: ListNumbers = None if format == "jsonl" else {}
-        for utterance in self._with_references(file, utterances):
+        overruled = False
+        for utterance in self._with_references(file, utterances, format != "kaldi"):
+            if file.part and not overruled and part_named(utterance.part) not in (None, file.part):
+                overruled = True
+                log.warning(
+                    "%s: A field says %s, but the file's name says %s and is followed.",
+                    *(utterance.place, utterance.part, file.part),
+                )
             utterance.domain = utterance.domain or file.domain
             yield utterance, numbers
 
@@ -206,12 +232,11 @@ class _Reader:
         named = getattr(self._options, role)
         return (Path(named),) if named else self._companions.of(file, role)
 
-    def _cost_tables(self, file: DataFile) -> list[kaldi.WeightedCosts]:
-        scale = self._options.acoustic_scale
-        self._acoustic_scale = kaldi.ACOUSTIC_SCALE if scale is None else float(scale)
+    def _with_costs(self, file: DataFile, source: Source) -> Iterator[Utterance]:
+        self._has_costs = True
         tables = [
             kaldi.WeightedCosts(" or ".join(map(str, paths)), weight, self._costs(paths))
-            for role, weight in (("acoustic_costs", self._acoustic_scale), ("lm_costs", 1.0))
+            for role, weight in (("acoustic_costs", self._scale), ("lm_costs", 1.0))
             if (paths := self._paths(file, role))
         ]
         if not tables:
@@ -221,36 +246,45 @@ class _Reader:
             )
         if len(tables) == 1:
             log.warning("%s is scored by only one kind of cost, in %s.", file.path, tables[0].name)
-        return tables
+        for utterance in kaldi.read_kaldi(source, tables):
+            self._check_serves_one(tables[0].name, file, utterance)
+            yield utterance
 
     def _with_references(
-        self, file: DataFile, utterances: Iterator[Utterance]
+        self, file: DataFile, utterances: Iterator[Utterance], may_be_numbered: bool
     ) -> Iterator[Utterance]:
         """A file that is named overrules the lists' own references. One that is found doesn't."""
         named = self._options.references is not None
         paths = self._paths(file, "references") if named or self._finds_references else ()
-        references, ids = None, set()
+        references, numbered, ids = None, False, set()
         for utterance in utterances:
             if paths and (named or utterance.reference is None):
-                references = self._references(paths, utterance.numbered)
-                utterance.reference = references.texts.get(str(utterance.id))
-                ids.add(str(utterance.id))
+                ids.add(name := str(utterance.id))
+                if references is None:
+                    numbered = may_be_numbered and name.isdecimal()
+                    references = self._references(paths, numbered)
+                if numbered:
+                    self._check_serves_one(references.name, file, utterance)
+                utterance.reference = references.texts.get(name)
+                if utterance.reference is None:
+                    utterance.no_reference = f"has no reference in {references.describe()}."
+                    if references.by_line:  # then the others may have their neighbours'
+                        raise utterance.error(utterance.no_reference)
             yield utterance
-        if references and references.by_line:
-            self._check_lined_up(file.path, references, ids)
-
-    def _check_lined_up(self, path: Path, references: References, ids: set[str]) -> None:
-        """Without ids, a stray line or the wrong file would give every list a wrong reference."""
-        if (other := self._lined_up.setdefault(references.name, path)) != path:
-            raise DataError(
-                f"{references.name} has no ids, so it can't hold the references of both {other} "
-                f"and {path}. Put a file beside each, such as train.ref beside train.nbest."
-            )
-        if str(len(references.texts) - 1) not in ids:
+        if references and references.by_line and str(len(references.texts) - 1) not in ids:
             raise DataError(
                 f"{references.name} has {counted(len(references.texts), 'line')}, but "
-                f"{name_of(path)} has {counted(len(ids), 'list')}. References without ids take "
-                "one line each, with no title and no empty lines between them."
+                f"{name_of(file.path)} has {counted(len(ids), 'list')}. References without ids "
+                "take one line each, with no title and no empty lines between them."
+            )
+
+    def _check_serves_one(self, companion: str, file: DataFile, utterance: Utterance) -> None:
+        """Each file may number its lists from 0, and Kaldi's alignments look like its lists."""
+        other = self._served.setdefault((companion, str(utterance.id)), file.path)
+        if other != file.path:
+            raise utterance.error(
+                f"is also in {other}, and {companion} can't serve both. Give each its own, as "
+                "train.ref is train.nbest's, or move away the one that holds no N-best lists."
             )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from frustrating.corpus.readers.formats import plain_path
 from frustrating.corpus.readers.record import Source
+from frustrating.text import counted
 
 _TRN = re.compile(r"(.*)\(\s*([^()\s][^()]*)\)\s*")
 _TRN_COMMENT = ";;"
@@ -17,6 +18,15 @@ class References(NamedTuple):
     name: str
     texts: dict[str, str]  # by id
     by_line: bool  # the ids are only line numbers, from 0
+
+    def describe(self) -> str:
+        """For the message about an id that it lacks."""
+        if self.by_line:
+            return f"{self.name}, which has {counted(len(self.texts), 'line')} for lists from 0 on"
+        example = next(iter(self.texts), None)
+        return f"{self.name}, " + (
+            f"whose first id is {example!r:.80}" if example else "which is empty"
+        )
 
 
 def read_references(sources: Iterable[Source], numbered: bool) -> References:
@@ -31,7 +41,7 @@ def read_references(sources: Iterable[Source], numbered: bool) -> References:
             entries = _trn_entries(source, filled)
         else:
             entries = [(number, *_id_and_text(line)) for number, line in filled]
-            if numbered and entries and not all(name.isdecimal() for _, name, _ in entries):
+            if numbered and entries and not _start_with_ids(entries):
                 by_line = True
                 entries = [(n, str(n - 1), line) for n, line in lines[: filled[-1][0]]]
         for number, name, text in entries:
@@ -49,6 +59,12 @@ def _is_trn(source: Source, lines: list[tuple[int, str]]) -> bool:
     # Kaldi's text may end in "(laughs)" too, but an id never repeats.
     ids = {match[2] for _, line in lines if (match := _match_trn(line))}
     return plain_path(source.path).suffix.lower() == ".trn" or 2 * len(ids) > len(lines)
+
+
+def _start_with_ids(entries: list[Entry]) -> bool:
+    """Ids have digits and differ. Those that match no list mustn't be taken for first words."""
+    ids = {name for _, name, _ in entries if any(map(str.isdecimal, name))}
+    return 2 * len(ids) > len({entry[1:] for entry in entries})
 
 
 def _match_trn(line: str) -> re.Match[str] | None:
