@@ -71,7 +71,7 @@ class Reranker(BaseEstimator):  # type: ignore[misc]
         options = self.get_params(deep=False)
         jobs = options.pop("n_jobs")
         recipe, train = Recipe.of(**options), lists_of(X, y, domains)
-        held_out = None if dev is None else lists_of(dev)
+        held_out = None if dev is None else lists_of(dev, name="dev")
         self.model_ = train_model(train, recipe, held_out, jobs)
         return self
 

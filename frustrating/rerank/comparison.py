@@ -22,6 +22,7 @@ from frustrating.rerank.readers.reading import ListOptions, read_training_parts
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.results import WRITERS, Line, Results
 from frustrating.rerank.training import HELD_OUT_SHARE, hold_out_lists, train_model
+from frustrating.rerank.tuning import HeldOut
 from frustrating.rerank.wer import count_errors, word_error_rate
 from frustrating.text import counted
 
@@ -61,11 +62,12 @@ def compare(
             report(f"{name}: {description}", done, total)
 
         model = train_model(train, each, dev, jobs, report_on, audited=True)
-        lines.append(judge.line_of(model, each.features, model.choose(scored, report_on)))
+        held_out, chosen = _held_out(model, dev), model.choose(scored, report_on)
+        lines.append(judge.line_of(model, held_out, each.features, chosen))
     settings = {"version": frustrating.__version__, **recipe.options()}
     del settings["features"]
     results = Results(
-        *judge.bounds(model), lines, "dev" if scored is dev else "test", [note], settings
+        *judge.bounds(held_out), lines, "dev" if scored is dev else "test", [note], settings
     )
     for path in outputs:
         results.save(path)
@@ -80,6 +82,15 @@ def _usual(recipe: Recipe, lists: NBestLists) -> list[Recipe]:
             each.sources(lists)
             recipes.append(each)
     return recipes
+
+
+def _held_out(model: Model, dev: NBestLists | None) -> HeldOut | None:
+    """NoAdapt tunes a domain that `dev` lacks on training lists, which mustn't count as dev."""
+    parts = model.parts
+    if dev and len(parts) > 1:
+        parts = [part for part in parts if len(dev.in_domains(part.domains))]
+    each = [part.outcome.held_out for part in parts if part.outcome.held_out]
+    return HeldOut(*map(sum, zip(*each, strict=True))) if each else None
 
 
 class _Parts(NamedTuple):
@@ -113,8 +124,8 @@ class _Judge:
         self._lists, self._marked, self._seed = lists, recipe.tools.marked_morphs, recipe.seed
         self._errors, self._first_best = count_errors(lists, self._marked), lists.first_best()
 
-    def line_of(self, model: Model, name: str, chosen: Ints) -> Line:
-        held_out, baseline = model.held_out, self._first_best
+    def line_of(self, model: Model, held_out: HeldOut | None, name: str, chosen: Ints) -> Line:
+        baseline = self._first_best
         sides = [self._lists.references, *map(self._lists.hypotheses.take, (chosen, baseline))]
         ours, theirs = self._counts(chosen), self._counts(baseline)
         return Line(
@@ -129,9 +140,9 @@ class _Judge:
             paired_gains(ours, theirs, _accuracy, seed=self._seed).micro,
         )
 
-    def bounds(self, model: Model) -> tuple[Line, Line]:
+    def bounds(self, held_out: HeldOut | None) -> tuple[Line, Line]:
         """The first-best and the oracle. All models have the same held-out lists."""
-        held_out, oracles = model.held_out, self._errors.oracles(self._lists)
+        oracles = self._errors.oracles(self._lists)
         errors = (held_out.first_best, held_out.oracle) if held_out else (0, 0)
         dev = [word_error_rate(each, held_out.words if held_out else 0) for each in errors]
         return (

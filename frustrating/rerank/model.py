@@ -67,11 +67,6 @@ class Model:
     def n_active(self) -> int:
         return sum(int(np.count_nonzero(part.weights)) for part in self.parts)
 
-    @property
-    def held_out(self) -> HeldOut | None:
-        each = [part.outcome.held_out for part in self.parts if part.outcome.held_out]
-        return HeldOut(*map(sum, zip(*each, strict=True))) if each else None
-
     def scores(self, lists: NBestLists, report: Report = no_report) -> Floats:
         """For each hypothesis. They compare only within a list."""
         self._check(lists)

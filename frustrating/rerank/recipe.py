@@ -16,6 +16,7 @@ from frustrating.rerank.annotation.annotator import Tools
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of, layers_of, name_of_set, parse_features
 from frustrating.rerank.perceptron import MARGINS
+from frustrating.rerank.readers.reading import check_paths
 
 _MOST_PASSES = 1_000
 _HEAVIEST_SCORE = 1e100
@@ -60,9 +61,7 @@ class Recipe:
             raise SettingError(f"passes can be {_MOST_PASSES:,} at most, not {passes:,}.")
         if marked_morphs not in (True, False):
             raise SettingError(f"marked_morphs must be True or False, not {marked_morphs!r}.")
-        for path in (morfessor, analyses, udpipe, clusters):
-            if not isinstance(path, str | os.PathLike | None):
-                raise SettingError(f"Expected the path of a file, not {path!r:.60}.")
+        check_paths(morfessor=morfessor, analyses=analyses, udpipe=udpipe, clusters=clusters)
         seed = whole_number("seed", seed, 0)
         return Recipe(
             parse_features(features),

@@ -109,6 +109,15 @@ def test_compare_says_what_stands_in_for_a_missing_part(run):
     assert "Test WER" not in run("compare data --features W(1)")
 
 
+def test_dev_wer_is_the_dev_parts_even_if_that_lacks_a_domain(run):
+    Path("data/test.jsonl").unlink()
+    dev = [u for u in values_of(Path("data/dev.jsonl").read_text()) if u["domain"] == "places"]
+    Path("data/dev.jsonl").write_text("\n".join(map(json.dumps, dev)))
+    results = json.loads(run("compare data --features W(1) --mode noadapt --json"))
+    for line in (results["first_best"], results["sets"]["W(1)"], results["oracle"]):
+        assert line["dev_wer"] == line["wer"]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

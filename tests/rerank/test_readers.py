@@ -211,6 +211,19 @@ def test_parts_and_domains_from_fields_and_names(write):
     assert read_nbest(folder).domains == ["bus", "bus", "taxi", "taxi"]
 
 
+def test_reranking_says_when_it_takes_training_lists_too(write, caplog):
+    values = [
+        each | {"split": part} for each, part in zip(objects(), ("train", "test"), strict=True)
+    ]
+    assert read_to_rerank(write("all.jsonl", lines(values)), ListOptions()).ids == [0, 1]
+    assert "its train part is reranked too" in caplog.text
+
+
+def test_companions_are_paths(write):
+    with pytest.raises(FrustratingError, match="references must be the path of a file"):
+        read_nbest(write("nbest", MOSES), references=["call home", "dial +44"])
+
+
 def test_reranking_takes_the_test_part_and_ignores_the_folders_references(write):
     write("train.nbest", "7 ||| other ||| 0\n")
     write("test.ref", "one\ntwo\nthree\n")
@@ -233,11 +246,12 @@ def test_a_score_that_is_not_finite_names_its_utterance(write, score):
         ("My lists\n" + MOSES, "a:1: Expected N-best lists"),
         (MOSES + "2 | x | 0\n", "a:6: Expected 'id"),
         (MOSES.replace("-2.5", "nan"), "a:2: The utterance '0' has the score 'nan'"),
+        (MOSES + " ||| x ||| 0\n", "a:6: Expected 'id"),
         (KALDI, "has no scores"),
         ('{"id": "u", "tokens": ["a"]}', "a:1: Expected an N-best list"),
         ('{"id": "u", "hypotheses": ["ab"]}', "'u' has the hypothesis 'ab'. It needs a text and"),
         ('{"id": "u", "hypotheses": [{"text": 4, "score": 0.0}]}', "4, which is not a string"),
-        ('{"id": [], "hypotheses": []}', "not a name or a number"),
+        ('{"id": [], "hypotheses": []}', "not a name or an integer"),
         ('{"id": "u", "split": "x", "hypotheses": []}', "not train, dev or test"),
         ('{"id": "u", "hypotheses": [', "a:1: This is not valid JSON"),
         pytest.param(

@@ -89,9 +89,9 @@ def test_what_doesnt_help_falls_back_to_the_recogniser():
 
 def test_without_dev_it_holds_some_out_and_then_trains_on_all(sample):
     tuned = Reranker().fit(sample["train"])
-    assert tuned.model_.held_out.lists == pytest.approx(28, abs=3)
+    assert tuned.model_.parts[0].outcome.held_out.lists == pytest.approx(28, abs=3)
     fixed = Reranker(passes=tuned.passes_, score_weight=tuned.score_weight_).fit(sample["train"])
-    assert fixed.model_.held_out is None
+    assert fixed.model_.parts[0].outcome.held_out is None
     assert fixed.weights_ == tuned.weights_
 
 
@@ -175,6 +175,11 @@ def test_a_failed_fit_is_explained_and_keeps_the_model(X, y, message):
     with pytest.raises(FrustratingError, match=message):
         reranker.fit(X, y)
     assert reranker.predict([[("a", 0), ("b", -1)]]) == ["b"]
+
+
+def test_a_mistake_in_dev_is_not_blamed_on_x():
+    with pytest.raises(FrustratingError, match=r"dev\[0\]: The utterance 0 has no reference"):
+        Reranker().fit(confused("x", "a", "b"), dev=[[("a", 0)]])
 
 
 def test_scikit_learns_tools_take_it(sample):

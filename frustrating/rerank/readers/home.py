@@ -36,17 +36,20 @@ def read_json_lists(source: Source) -> Iterator[Utterance]:
 
 
 def lists_of(
-    X: Iterable[Any], references: Iterable[Any] | None = None, domains: Iterable[Any] | None = None
+    X: Iterable[Any],
+    references: Iterable[Any] | None = None,
+    domains: Iterable[Any] | None = None,
+    name: str = "X",
 ) -> NBestLists:
     """From what a caller passed. `references` and `domains` overrule the lists' own."""
     if isinstance(X, str | os.PathLike | Mapping) or not isinstance(X, Iterable):
-        raise DataError(f"X must be N-best lists, as from read_nbest, not {X!r:.60}.")
+        raise DataError(f"{name} must be N-best lists, as from read_nbest, not {X!r:.60}.")
     if isinstance(X, NBestLists):
         lists = X
     else:
         builder = ListsBuilder(Treebank())
         for number, value in enumerate(X):
-            builder.add(utterance_of(value, f"X[{number}]", number))
+            builder.add(utterance_of(value, f"{name}[{number}]", number))
         lists = builder.build()
     if domains is not None:
         lists = replace(lists, domains=domain_names(domains, len(lists)))
@@ -142,5 +145,5 @@ def _text(utterance: Utterance, value: Any, what: str, separator: str = " ") -> 
 
 def _name(utterance: Utterance, value: object, what: str) -> str:
     if not isinstance(value, str | Integral):
-        raise utterance.error(f"has the {what} {value!r:.60}, which is not a name or a number.")
+        raise utterance.error(f"has the {what} {value!r:.60}, which is not a name or an integer.")
     return str(value)

@@ -15,7 +15,7 @@ def read_moses(source: Source) -> Iterator[Utterance]:
     for name, run in groupby(rows, lambda row: row[1][0].strip()):
         utterance = Utterance("", name)
         for number, fields in run:
-            if len(fields) < 3:
+            if len(fields) < 3 or not name:
                 raise source.error(
                     number,
                     "Expected 'id ||| text ||| features ||| score', as Moses writes, "

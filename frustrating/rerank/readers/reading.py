@@ -30,6 +30,12 @@ log = logging.getLogger(__name__)
 FORMATS = ("jsonl", "moses", "kaldi")
 
 
+def check_paths(**paths: object) -> None:
+    for name, path in paths.items():
+        if not isinstance(path, str | os.PathLike | None):
+            raise SettingError(f"{name} must be the path of a file, not {path!r:.60}.")
+
+
 @dataclass(frozen=True)
 class ListOptions:
     """A file that is `None` is looked for in the folder, by its name."""
@@ -44,6 +50,8 @@ class ListOptions:
     conllu: PathLike | None = None
 
     def __post_init__(self) -> None:
+        check_paths(references=self.references, conllu=self.conllu)
+        check_paths(acoustic_costs=self.acoustic_costs, lm_costs=self.lm_costs)
         if self.format is not None:
             check_choice("format of N-best lists", self.format, FORMATS)
         if self.acoustic_scale is not None:
@@ -135,9 +143,13 @@ def read_to_rerank(
         if not files:
             raise DataError(f"{path} has no test part. Name the file or the folder to rerank.")
         log.info("%s has several parts, so this reranks its test part.", path)
+    parts: set[str | None] = set()
     for file in files:
         for utterance, numbers in reader.utterances(file):
+            parts.add(part_named(utterance.part))
             _add(builder, utterance, numbers)
+    if "train" in parts and len(parts) > 1:
+        log.warning("%s has several parts, and its train part is reranked too.", name_of(path))
     if not len(builder):
         raise DataError(f"{name_of(path)} has no N-best lists.")
     return reader.build(builder)
