@@ -1,8 +1,8 @@
 """In one process: `CRF` against sklearn-crfsuite on ready-made dicts, and tagging from tokens."""
 
 import pickle
-import time
 
+import numpy as np
 import sklearn_crfsuite
 
 from benchmarks.harness import NAMES, median_seconds, table
@@ -10,6 +10,7 @@ from benchmarks.plain_script import PlainTagger, read
 from frustrating import CRF, Tagger, span_f1
 
 TUTORIAL = {"c1": 0.1, "c2": 0.1, "all_possible_transitions": True, "max_iterations": 100}
+WAYS = ["A batch", "A model's first batch", "One sentence a call"]
 CASES = [
     ("wnut17", "tutorial", TUTORIAL),
     ("massive-en", "tutorial", TUTORIAL),
@@ -67,30 +68,21 @@ def tagging_rows(data, corpus):
     )
     fitted.predict(tokens, domains)
     count = sum(map(len, tokens))
-    their_rate = count / median_seconds(lambda: list(map(theirs.tag, test)), 5)
 
-    def first_batch():
+    def one_round():
+        """The sides take turns, so that a slow spell of the machine falls on both."""
         fresh = pickle.loads(pickle.dumps(fitted))
-        started = time.perf_counter()
-        fresh.predict(tokens, domains)
-        return time.perf_counter() - started
-
-    ways = {
-        "A batch": median_seconds(lambda: fitted.predict(tokens, domains), 9),
-        "A model's first batch": sorted(first_batch() for _ in range(5))[2],
-        "One sentence a call": median_seconds(
-            lambda: list(map(fitted.predict_single, tokens, domains)), 5
-        ),
-    }
-    for way, seconds in ways.items():
-        rate = count / seconds
-        yield [
-            NAMES[corpus],
-            way,
-            f"{their_rate:,.0f}",
-            f"{rate:,.0f}",
-            f"**{rate / their_rate:.1f}x**",
+        return [
+            median_seconds(lambda: list(map(theirs.tag, test)), 1),
+            median_seconds(lambda: fitted.predict(tokens, domains)),
+            median_seconds(lambda: fresh.predict(tokens, domains), 1),
+            median_seconds(lambda: list(map(fitted.predict_single, tokens, domains)), 1),
         ]
+
+    their_rate, *rates = count / np.median([one_round() for _ in range(15)], axis=0)
+    for way, rate in zip(WAYS, rates, strict=True):
+        ratio = f"**{rate / their_rate:.1f}x**"
+        yield NAMES[corpus], way, f"{their_rate:,.0f}", f"{rate:,.0f}", ratio
 
 
 def tagging(data):

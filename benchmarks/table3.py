@@ -1,6 +1,6 @@
 """Regenerate the tables of docs/table3.md, by running the commands that it shows.
 
-    python -m benchmarks.table3 DATA [--only NAME] [--paper]
+    python -m benchmarks.table3 DATA [--only NAME]
 
 DATA holds slots/massive-en, slots/snips and vectors/. Other options, such as `--jobs 1`, go to
 `frustrating compare`.
@@ -17,11 +17,10 @@ CORPORA = ("massive-en", "snips")
 
 
 def update_page(data, corpus, options, output):
-    recipe = "paper" if "--paper" in options else "default"
     options = ["--neural", "--vectors", str(glove(data)), *options]
     command, results = compare(data, corpus, options, output)
-    publish("table3.md", f"{corpus} {recipe}", f"{command}\n\n{by_domain(output)}")
-    publish_averages("table3.md", f"{NAMES[corpus]}, {recipe} recipe", results)
+    publish("table3.md", corpus, f"{command}\n\n{by_domain(output)}")
+    publish_averages("table3.md", NAMES[corpus], results)
 
 
 def main():

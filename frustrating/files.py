@@ -22,13 +22,20 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
             if not target.is_file():
                 kind = "a folder" if target.is_dir() else "not an ordinary file"
                 raise SettingError(f"Can't write {path}: it is {kind}. Name a file.")
-            if any(Path(source).exists() and target.samefile(source) for source in inputs):
+            if any(_is_same(target, source) for source in inputs):
                 raise SettingError(f"Won't write over {path}: it is one of the inputs.")
         if not target.parent.is_dir():
             raise SettingError(f"Can't write {path}: there is no folder {target.parent}.")
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
         raise SettingError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def _is_same(target: Path, source: PathLike) -> bool:
+    """An input of - is whatever file the shell has made stdin."""
+    if os.fspath(source) == "-":
+        return os.path.samestat(target.stat(), os.fstat(0))
+    return Path(source).exists() and target.samefile(source)
 
 
 def checked_writer(

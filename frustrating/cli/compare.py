@@ -41,7 +41,9 @@ def compare(
     ] = None,
     baseline: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The column to test against. By default, noadapt."),
+        typer.Option(
+            metavar="NAME", help="The column to test against. By default, noadapt or lstm."
+        ),
     ] = None,
     target: Annotated[
         str | None, typer.Option(metavar="DOMAIN", help="Add learning curves for this domain.")

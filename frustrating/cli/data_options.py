@@ -2,56 +2,47 @@
 
 from typing import Annotated
 
-import typer
-
-_PANEL = "Reading data"
+from frustrating.cli.training_options import option
 
 Format = Annotated[
     str | None,
-    typer.Option(
+    option(
         "--format",
-        metavar="NAME",
-        help="jsonl, json, conll, seq, csv, tsv, inline, rasa or text. "
+        "NAME",
+        "jsonl, json, conll, seq, csv, tsv, inline, rasa or text. "
         "By default, told from the file's name and content.",
-        rich_help_panel=_PANEL,
     ),
 ]
 Encoding = Annotated[
     str | None,
-    typer.Option(
-        "--encoding",
-        metavar="NAME",
-        help="The encoding of files that aren't UTF-8, such as cp1252 or utf-16.",
-        rich_help_panel=_PANEL,
+    option(
+        "--encoding", "NAME", "The encoding of files that aren't UTF-8, such as cp1252 or utf-16."
     ),
 ]
 DomainField = Annotated[
     str | None,
-    typer.Option(
+    option(
         "--domain-field",
-        metavar="NAME",
-        help="The field or column that holds the domain. "
+        "NAME",
+        "The field or column that holds the domain. "
         "By default: domain, scenario, the file's or folder's name, then intent.",
-        rich_help_panel=_PANEL,
     ),
 ]
 SchemeName = Annotated[
     str | None,
-    typer.Option(
+    option(
         "--scheme",
-        metavar="NAME",
-        help="bio, iob1, iobes, bilou, bmes, bare (slots without prefixes) or token (tags that "
+        "NAME",
+        "bio, iob1, iobes, bilou, bmes, bare (slots without prefixes) or token (tags that "
         "aren't spans, such as PoS). By default, told from the tags.",
-        rich_help_panel=_PANEL,
     ),
 ]
 TokenizerName = Annotated[
     str | None,
-    typer.Option(
+    option(
         "--tokenizer",
-        metavar="NAME",
-        help="How to split raw text: characters, punctuation, words, whitespace, or nltk's "
+        "NAME",
+        "How to split raw text: characters, punctuation, words, whitespace, or nltk's "
         "treebank, toktok, tweet or wordpunct.",
-        rich_help_panel=_PANEL,
     ),
 ]

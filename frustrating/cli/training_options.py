@@ -60,7 +60,7 @@ Epochs = Annotated[
 HiddenSize = Annotated[
     int | None, option("--hidden-size", "N", "LSTMs: units in each direction. By default, 100.")
 ]
-Dropout = Annotated[float | None, option("--dropout", "X", "LSTMs: by default, 0.4.")]
+Dropout = Annotated[float | None, option("--dropout", "X", "LSTMs: by default, 0.5.")]
 LearningRate = Annotated[
     float | None, option("--learning-rate", "X", "LSTMs: Adam's. By default, 0.003.")
 ]

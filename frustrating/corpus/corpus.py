@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -119,6 +119,8 @@ def domain_names(domains: Iterable[Any] | None, n_sentences: int) -> list[str]:
     """One name per sentence, from a name for all of them, a name or number for each, or none."""
     if domains is None or isinstance(domains, str):
         return [domains or DEFAULT_DOMAIN] * n_sentences
+    if isinstance(domains, Mapping | Set):
+        raise DataError("domains must be a list, with a name for each sentence in order.")
     names = list(domains) if isinstance(domains, Iterable) else [domains] * n_sentences
     if len(names) != n_sentences:
         raise DataError(f"There are {n_sentences} sentences but {len(names)} domains.")

@@ -155,7 +155,7 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict_single(self, xseq: Sequence[Any], domain: str | None = None) -> list[str]:
         model, (X, domains, columns) = self._fitted(), unpack([xseq], domain, None)
-        return model.predict(self._batch(X, columns), domains)[0]
+        return model.predict(self._batch(X, columns), domains, None, self.n_jobs)[0]
 
     def predict_marginals_single(
         self, xseq: Sequence[Any], domain: str | None = None

@@ -12,7 +12,6 @@ from frustrating.features.vectors import Vectors
 from frustrating.files import PathLike
 from frustrating.model.decoding import SentenceError
 from frustrating.model.model import Model, Span, spans_in_text
-from frustrating.model.predictor import Predictor
 from frustrating.model.recipe import Recipe
 from frustrating.model.resources import GazetteerOption
 from frustrating.model.training import train_model
@@ -114,12 +113,12 @@ class Tagger(SequenceEstimator):
         )
         return self
 
-    def _fitted(self) -> Predictor[Any]:
-        model = super()._fitted()
-        self.model_.use_device(self.device)
-        return model
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A tagger that an earlier release pickled gets the defaults of the options added since."""
+        super().__setstate__(vars(Tagger()) | state)
 
     def _batch(self, X: Sentences, columns: Columns) -> Words:
+        self.model_.use_device(self.device)
         tokens = Column.of(X, "X")
         return Words(tokens, code_columns(columns, tokens))
 

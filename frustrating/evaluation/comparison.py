@@ -156,7 +156,8 @@ def compare(
         name: score_predictions(name, given, experiment, encoding)
         for name, given in predictions.items()
     }
-    settings = settings_of(runner.crf, runner.lstm, experiment, seed)
+    has_crf = any(mode not in LSTM_MODES for mode in modes)
+    settings = settings_of(runner.crf if has_crf else None, runner.lstm, experiment, seed)
 
     trials = _train(runner, modes, experiment, seed)
     ours = {mode: trial.scores for mode, trial in trials.items()}

@@ -6,6 +6,7 @@ The controls follow Joshi et al. (2012). Daume can beat Union without adapting a
     daume-shuffled  by having more weights. This is Daume with domains dealt out at random.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from frustrating.progress import Report
 
 MASK, SHUFFLED = "union-mask", "daume-shuffled"
 TITLES = MODES | {MASK: "Union+mask", SHUFFLED: "Daume shuffled"}
+_USES_VECTORS = re.compile(r"(?im)^[^#\n]*\bvector")
 
 
 def title_of(system: str) -> str:
@@ -82,13 +84,18 @@ class Runner:
         lstms = [mode for mode in modes if mode in LSTM_MODES]
         not_for_crf: tuple[str, ...] = LSTM_OPTIONS if lstms else ("seed",)
         not_for_lstm: tuple[str, ...] = CRF_OPTIONS if lstms != modes else ()
-        if options.get("paper") and lstms:  # the paper gives each kind its own resources
-            not_for_crf += ("vectors",)
-            not_for_lstm += ("gazetteers", "clusters") if lstms != modes else ()
+        if options.get("paper") and lstms != modes:  # the paper's LSTMs see only the word
+            not_for_lstm += ("gazetteers", "clusters")
         crf = Recipe.of("daume", **without(*not_for_crf))
+        if lstms and not _USES_VECTORS.search(crf.features.text):
+            crf = replace(crf, resources=replace(crf.resources, vectors=None))
         if MASK in modes and crf.engine != "native":
             raise SettingError(f"CRFsuite has no label mask, so {MASK} needs --engine native.")
-        lstm = Recipe.of("kd-l", **without(*not_for_lstm)) if lstms else None
+        lstm = (
+            Recipe.of("lstm" if modes == ["lstm"] else "kd-l", **without(*not_for_lstm))
+            if lstms
+            else None
+        )
         return Runner(crf, lstm, jobs, progress)
 
     @property

@@ -9,20 +9,23 @@ from frustrating.evaluation.significance import RESAMPLES
 from frustrating.features.templates import BUILT_IN
 from frustrating.model.recipe import LSTM_OPTIONS, Recipe
 
+_COMMON = ("features", "language", "labels", "tokenizer", "paper", "lexicons")
+
 
 def settings_of(
-    crf: Recipe, lstm: Recipe | None, experiment: Experiment, seed: int
+    crf: Recipe | None, lstm: Recipe | None, experiment: Experiment, seed: int
 ) -> dict[str, Any]:
-    settings = _settings(crf)
-    if crf.tune:
+    """Of the kinds of model that were trained. Beside a CRF's, an LSTM's differences are marked."""
+    settings = _settings(crf) if crf else {}
+    if crf and crf.tune:
         settings |= {"c2": "tuned", "c2_domain": None}
     if lstm:
-        own = _settings(lstm).items()
-        shown = (*LSTM_OPTIONS, "lexicons")
+        own = _settings(lstm)
+        settings = {name: own[name] for name in _COMMON} | settings
+        differing = [name for name in _COMMON if own[name] != settings[name]]
+        settings |= {f"lstm_{name}": own[name] or "none" for name in differing}
         settings |= {
-            f"lstm_{name}": value
-            for name, value in own
-            if name in shown and name != "seed" and value != settings.get(name)
+            f"lstm_{name}": own[name] for name in LSTM_OPTIONS if name not in ("seed", "device")
         }
     return {
         "version": frustrating.__version__,

@@ -1,17 +1,20 @@
 """The sentences by which training is judged, for tuning and for early stopping."""
 
+import logging
 from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Ints
-from frustrating.corpus.column import Column
+from frustrating.arrays import Ints, row_of_each
+from frustrating.corpus.column import Column, code
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.matching import match_spans
 from frustrating.corpus.split import hold_out
-from frustrating.errors import DataError
+from frustrating.errors import DataError, listing
 from frustrating.features.sources import Words
 from frustrating.model.predictor import Predictor
+
+log = logging.getLogger(__name__)
 
 
 def set_aside(
@@ -26,12 +29,23 @@ def set_aside(
         domains = set(own.domains)
         dev = dev.take(np.flatnonzero([domain in domains for domain in dev.domains]))
     if dev:
+        if dev.scheme.has_spans != corpus.scheme.has_spans and len(dev.tags.types) > 1:
+            raise DataError("Of the training and the dev sentences, only one set has span tags.")
         return sentences, dev
+    if dev is not None:
+        log.warning(
+            "Dev has no sentence in %s, so training sentences stand in for it.",
+            listing(sorted(set(own.domains))),
+        )
     try:
         held = hold_out(own, test_share=share)
     except DataError:
         return sentences, None
-    return sentences[~held], own.take(np.flatnonzero(held))
+    # A sentence stays if its domain has one of its tags nowhere else.
+    owners = row_of_each(own.tags.starts)
+    pairs = code(own.domains)[1][owners] * len(own.tags.types) + own.tags.ids
+    held[owners[~np.isin(pairs, pairs[~held[owners]])]] = False
+    return sentences[~held], own.take(np.flatnonzero(held)) or None
 
 
 def dev_f1(model: Predictor[Any], dev: Corpus, jobs: int | None = None) -> float:

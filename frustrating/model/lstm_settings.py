@@ -12,7 +12,7 @@ class LSTMSettings:
     # Users' options
     epochs: int | None = None  # at most
     hidden_size: int = 100  # of one LSTM, in one direction
-    dropout: float = 0.4  # of the embeddings and of the LSTMs' outputs
+    dropout: float = 0.5  # of the embeddings and of the LSTMs' outputs
     learning_rate: float = 3e-3
     batch_size: int = 32  # sentences
     seed: int = 0
@@ -20,9 +20,9 @@ class LSTMSettings:
     directions: int = 2
     crf_layer: bool = True  # or else a softmax at each token
     extra_width: int = 78  # of an embedding, beyond the word's vector
-    word_dropout: float = 0.1  # the chance that a token is blanked
+    word_dropout: float = 0.2  # the chance that a token is blanked
     rarity: float = 1.0  # an attribute seen n times is hidden with chance rarity / (rarity + n)
-    averaging: float = 0.7  # the share of the averaged weights that each check keeps
+    averaging: float = 0.8  # the share of the averaged weights that each check keeps
     patience: int = 5  # checks without a better dev score, before training stops
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """Where PyTorch runs."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +8,9 @@ import torch
 
 from frustrating.errors import SettingError
 from frustrating.threads import count_threads
+
+_lock = threading.Lock()
+_settings: list[int] = []  # the user's own number of threads, once for each call that overrides it
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -26,9 +30,11 @@ def torch_threads(jobs: int | None) -> Iterator[None]:
     if jobs is None:
         yield
         return
-    before = torch.get_num_threads()
-    torch.set_num_threads(count_threads(jobs))
+    with _lock:
+        _settings.append(_settings[0] if _settings else torch.get_num_threads())
     try:
+        torch.set_num_threads(count_threads(jobs))
         yield
     finally:
-        torch.set_num_threads(before)
+        with _lock:
+            torch.set_num_threads(_settings.pop())

@@ -38,8 +38,8 @@ class Learner:
         self._extractor, self._words, self._gold = data
         self._view_ids, self._lengths = view_ids, self._words.tokens.lengths
         # A heavy sentence comes several times in an epoch, and not as one huge step.
-        self._unit = float(weights.mean())
-        copies = np.ceil(weights / self._unit).astype(int)
+        self._unit = float(np.sum(weights / len(weights)))
+        copies = np.rint(weights / self._unit).astype(int).clip(1)
         self._weights = weights / copies
         self._by_view = [
             np.repeat(own, copies[own]) for own in group_by(view_ids, len(network.views))

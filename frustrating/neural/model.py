@@ -4,6 +4,7 @@ Its labellers keep the labels and the transitions, so decoding, probabilities an
 same as a CRF's.
 """
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,16 +46,19 @@ class NeuralModel(NeuralPredictor, Model):
         """`frame` has all but the networks, of which each part has one."""
         super().__init__(frame.parts, networks)
         self.tokenizers, self.given, self.about = frame.tokenizers, frame.given, frame.about
+        self._device: torch.device | None = None
+        self._moving = threading.Lock()
 
     @property
     def n_weights(self) -> int:
         return sum(each.numel() for network in self.networks for each in network.parameters())
 
     def use_device(self, device: str | None) -> None:
-        chosen = choose_device(device)
-        if self.networks[0].embeddings.device != chosen:
-            for network in self.networks:
-                network.to(chosen)
+        with self._moving:
+            if (chosen := choose_device(device)) != self._device:
+                for network in self.networks:
+                    network.to(chosen)
+                self._device = chosen
 
     def _state(self) -> dict[str, Any]:
         networks = [

@@ -15,7 +15,7 @@ from frustrating.adaptation import MODES
 from frustrating.arrays import Floats, Ints
 from frustrating.corpus.corpus import Corpus
 from frustrating.crf.problem import Outcome, Weights
-from frustrating.errors import DataError
+from frustrating.errors import DataError, SettingError
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.limits import MAX_LSTM_SENTENCE_TOKENS
@@ -63,6 +63,22 @@ class LSTMTrainer:
             )
         if not dev:
             log.info("There is no dev part, so a tenth of the sentences decides when to stop.")
+        try:
+            # The caller may have turned autograd off.
+            with torch_threads(self.jobs), torch.inference_mode(False):
+                return self._train_groups(corpus, dev or None, weights, prepare)
+        except torch.cuda.OutOfMemoryError:
+            raise SettingError(
+                "The GPU is out of memory. Use a lower --hidden-size, or --device cpu."
+            ) from None
+
+    def _train_groups(
+        self,
+        corpus: Corpus,
+        dev: Corpus | None,
+        weights: Floats,
+        prepare: Callable[[Ints], Prepared[Extractor]],
+    ) -> tuple[list[Part[Extractor]], list[Network]]:
         groups, parts, networks = groups_of(self.recipe.mode, corpus.domains), [], []
         for number, group in enumerate(groups, 1):
             sentences, own_dev = set_aside(corpus, dev, group.sentences, _HELD_OUT_SHARE)
@@ -70,11 +86,8 @@ class LSTMTrainer:
             learner = self.start(group, sentences, prepared, weights[sentences])
             part_of = partial(_part, prepared, group)
             stage = f", domain {number} of {len(groups)}" * (len(groups) > 1)
-            with torch_threads(self.jobs):
-                # With too few sentences to spare one, they are all that there is to judge by.
-                best, outcome = self._run(
-                    learner, part_of, own_dev or corpus.take(sentences), stage
-                )
+            # With too few sentences to spare one, they are all that there is to judge by.
+            best, outcome = self._run(learner, part_of, own_dev or corpus.take(sentences), stage)
             parts.append(part_of(best, outcome))
             networks.append(best)
         return parts, networks
@@ -117,7 +130,7 @@ class LSTMTrainer:
             log.debug("Epoch %d: loss %.2f, dev F1 %.2f", epoch, loss, 100 * f1)
             checks, steps, waited = checks + 1, 0, 0 if f1 > best_f1 else waited + 1
             if f1 >= best_f1:
-                best, best_f1, best_loss, best_epoch = copy.deepcopy(averaged), f1, loss, epoch
+                best, best_f1, best_loss = copy.deepcopy(averaged), f1, loss
                 so_far = f", best dev F1 {100 * f1:.2f}"
             # A network tags nothing at first, which says little of what it will do.
             if waited >= settings.patience * (1 if best_f1 else 10):
@@ -125,7 +138,6 @@ class LSTMTrainer:
                 break
             if epoch == settings.epochs:
                 break
-        log.debug("Kept epoch %d.", best_epoch)
         return best, outcome._replace(loss=best_loss)
 
 

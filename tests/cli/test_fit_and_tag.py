@@ -266,3 +266,21 @@ def test_inspect_shows_the_tuned_penalties():
     run("fit", "-o", "m", "--tune", "--features", "plain", "--max-iterations", 10)
     [chosen] = Tagger.load("m").model_.about["tuned"]
     assert f"c2 {chosen['c2']} (tuned)" in run("inspect", "m")
+
+
+@pytest.mark.parametrize("command", [["fit"], ["cluster", "-k", "2"], ["rerank", "fit"]])
+def test_an_input_that_comes_through_stdin_is_not_written_over(command, tmp_path):
+    path = write_lines(tmp_path / "data", [{"tokens": ["to", "Oslo"], "tags": ["O", "B-city"]}])
+    before = path.read_bytes()
+    with path.open() as file:
+        done = subprocess.run(
+            [*COMMAND, *command, "-", "-o", path], stdin=file, capture_output=True
+        )
+    assert b"it is one of the inputs" in done.stderr
+    assert path.read_bytes() == before
+
+
+def test_domains_in_no_order_are_refused(daume):
+    for domains in ({"places"}, {0: "places"}):
+        with pytest.raises(FrustratingError, match="domains must be a list"):
+            daume.predict([["home"]], domains)

@@ -1,5 +1,6 @@
 """Both estimators inside scikit-learn's tools."""
 
+import copy
 import logging
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -105,3 +106,20 @@ def test_columns_travel_with_the_sentences():
     X = with_domains([["a", "b"]] * 4, None, {"pos": [["N", "D"], ["D", "N"]] * 2})
     y = [["B-x", "O"], ["O", "B-x"]] * 2
     assert list(cross_val_predict(Tagger(features="pos[0]"), X, y, cv=2)) == y
+
+
+def test_a_tagger_pickled_before_the_lstm_options_still_works(daume, test):
+    old = copy.copy(daume)
+    for name in (
+        "epochs",
+        "hidden_size",
+        "dropout",
+        "learning_rate",
+        "batch_size",
+        "seed",
+        "device",
+    ):
+        delattr(old, name)
+    opened = pickle.loads(pickle.dumps(old))
+    assert opened.predict(test.tokens, test.domains) == daume.predict(test.tokens, test.domains)
+    assert opened.get_params() == daume.get_params()

@@ -65,8 +65,18 @@ def test_bad_options(options, message):
         Tagger("kd-l", **options).fit([["to", "Oslo"]], [["O", "B-city"]])
 
 
+def test_vectors_that_the_crfs_templates_lack_go_to_the_lstm_alone(tmp_path):
+    (vectors := tmp_path / "vectors.txt").write_text("call 1 0\nhome 0 1\ndrive 1 1\n")
+    options = {"features": "lower[0]  # no vector", "vectors": vectors, "hidden_size": 4}
+    results = compare(SAMPLE_DATA, modes="1d-e", target="places", sizes=[], epochs=1, **options)
+    assert results.curves.source_only > 0
+    assert "c2=" not in results.signature
+
+
 def test_compare_refuses_an_option_that_none_of_its_modes_has():
     with pytest.raises(FrustratingError, match="--c2 is an option of the CRF modes"):
         compare(SAMPLE_DATA, modes="kd-l", c2=3)
+    with pytest.raises(FrustratingError, match="--labels is an option"):
+        compare(SAMPLE_DATA, modes="lstm", labels="all")
     with pytest.raises(FrustratingError, match="'LSTM' is taken"):
         compare(SAMPLE_DATA, neural=True, predictions={"LSTM": []})

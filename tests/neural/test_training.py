@@ -125,3 +125,18 @@ def test_dev_is_never_learned_from(train, dev):
         for each in (dev, dev.take(np.arange(5)))
     ]
     assert same(*models)
+
+
+@pytest.mark.parametrize("weights", [[0.7] * 24, [1] * 23 + [0.9], [1e300] * 24])
+def test_like_weights_give_each_sentence_one_turn(train, weights):
+    few, recipe = train.take(np.arange(24)), Recipe.of("kd-e", hidden_size=2)
+    [group], prepared = groups_of("kd-e", few.domains), prepare_sentences(few, recipe)
+    learner = LSTMTrainer(recipe).start(group, group.sentences, prepared, np.array(weights, float))
+    assert sum(map(len, learner.batches())) == 24
+
+
+@pytest.mark.parametrize("context", [torch.no_grad, torch.inference_mode])
+def test_it_trains_where_autograd_is_off(quick, context):
+    with context():
+        inside = weights(quick("1d-e", epochs=1))
+    assert same(inside, weights(quick("1d-e", epochs=1)))
