@@ -28,7 +28,7 @@ def started(corpus, recipe):
 
 
 def our_seconds(learner):
-    return median_seconds(lambda: learner.epoch(lambda done, total: None), 1)
+    return median_seconds(lambda: learner.epoch(lambda *_: None), 1)
 
 
 def plain_seconds(learner, group, prepared, settings):

@@ -9,7 +9,7 @@ from frustrating.cli.training_options import option
 from frustrating.sample import SAMPLE_LISTS
 
 if TYPE_CHECKING:
-    from frustrating.rerank.readers.reading import ListOptions
+    from frustrating.rerank.readers.options import ListOptions
     from frustrating.rerank.recipe import Recipe
 
 Mode = Annotated[
@@ -72,7 +72,7 @@ DomainField = Annotated[
 
 def list_options(arguments: dict[str, Any]) -> "ListOptions":
     """From a command's arguments, by name."""
-    from frustrating.rerank.readers.reading import ListOptions
+    from frustrating.rerank.readers.options import ListOptions
 
     return ListOptions(**arguments_for(ListOptions, arguments))
 

@@ -18,7 +18,8 @@ from frustrating.rerank.audit import audit
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.mapsswe import matched_pairs
 from frustrating.rerank.model import Model
-from frustrating.rerank.readers.reading import ListOptions, read_training_parts
+from frustrating.rerank.readers.options import ListOptions
+from frustrating.rerank.readers.reading import read_training_parts
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.results import WRITERS, Line, Results
 from frustrating.rerank.training import HELD_OUT_SHARE, hold_out_lists, train_model

@@ -16,7 +16,7 @@ from frustrating.rerank.annotation.annotator import Tools
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of, layers_of, name_of_set, parse_features
 from frustrating.rerank.perceptron import MARGINS
-from frustrating.rerank.readers.reading import check_paths
+from frustrating.rerank.readers.options import check_paths
 
 _MOST_PASSES = 1_000
 _HEAVIEST_SCORE = 1e100

@@ -18,7 +18,7 @@ from frustrating.rerank.annotation.morphs import MorphText
 from frustrating.rerank.annotation.tokens import Token
 from frustrating.rerank.annotation.udpipe import Parser
 from frustrating.rerank.comparison import USUAL_SETS, compare
-from frustrating.rerank.readers.reading import ListOptions
+from frustrating.rerank.readers.options import ListOptions
 from frustrating.rerank.recipe import Recipe
 
 NOUNS, VERBS = ["cat", "dog", "bird", "fish"], ["sleep", "walk", "sing"]

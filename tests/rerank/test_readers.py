@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from frustrating import FrustratingError, read_nbest
 from frustrating.limits import MAX_HYPOTHESIS_TOKENS
 from frustrating.rerank import splitting
-from frustrating.rerank.readers.reading import ListOptions, read_to_rerank
+from frustrating.rerank.readers.options import ListOptions
+from frustrating.rerank.readers.reading import read_to_rerank
 
 EXPECTED = [
     ("call home", [("call hum", -1.0), ("call home", -2.5), ("", -3.0), ("call hum", -4.0)]),

@@ -1,0 +1,47 @@
+"""What `kd-l`'s score depends on, for docs/table3.md:  python -m benchmarks.lstm_recipe DATA"""
+
+from dataclasses import replace
+
+from benchmarks.harness import NAMES, glove, main, table
+from benchmarks.table3 import CORPORA
+from frustrating import read_corpus
+from frustrating.evaluation.evaluate import evaluate
+from frustrating.model.recipe import Recipe
+from frustrating.model.training import train_model
+
+SEEDS = (1, 2)
+# The options to give, and the settings to change that are not options.
+CHANGES = {
+    "Default": ({}, {}),
+    "Forward LSTMs only": ({}, {"directions": 1}),
+    "A softmax, and no CRF layer": ({}, {"crf_layer": False}),
+    "The word as the only attribute": ({"features": "paper"}, {}),
+    "No word dropout": ({}, {"word_dropout": 0.0, "rarity": 0.0}),
+    "No averaging": ({}, {"averaging": 0.0}),
+    "`--paper`": ({"paper": True}, {}),
+}
+
+
+def trial(data, corpus, part, options, settings):
+    recipe = Recipe.of("kd-l", vectors=glove(data), device="cpu", **options)
+    recipe = replace(recipe, lstm=replace(recipe.lstm, **settings))
+    train, dev, scored = (read_corpus(data / "slots" / corpus, p) for p in ("train", "dev", part))
+    model = train_model(train, recipe, dev=dev, jobs=1)
+    return f"{evaluate(model, scored, 1).micro:.2f}", model.parts[0].labeller.outcome.iterations
+
+
+def seeds(data):
+    rows = (
+        [NAMES[corpus], *(trial(data, corpus, "test", {"seed": seed}, {})[0] for seed in SEEDS)]
+        for corpus in CORPORA
+    )
+    return table(["KD&L, micro F1 on test", *(f"Seed {seed}" for seed in SEEDS)], rows)
+
+
+def ablation(data):
+    rows = ([name, *trial(data, "massive-en", "dev", *change)] for name, change in CHANGES.items())
+    return table(["KD&L on MASSIVE en", "Micro F1 on dev", "Epochs"], rows)
+
+
+if __name__ == "__main__":
+    main("table3.md", __doc__, {"seeds": seeds, "ablation": ablation})
