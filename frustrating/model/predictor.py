@@ -18,6 +18,7 @@ from frustrating.model.labeller import Labeller
 from frustrating.threads import count_threads, thread_map
 
 _BATCH_TOKENS = 8_000
+_THREADED_TOKENS = 3_000  # on fewer, starting threads costs more than it saves
 Result = TypeVar("Result")
 
 
@@ -141,7 +142,7 @@ class Predictor(Generic[AnyEncoder]):
 
         shares = self._share_out(names, starts)
         results: list[Any] = [None] * len(names)
-        with thread_map(count_threads(jobs) if starts[-1] > _BATCH_TOKENS else 1) as map_:
+        with thread_map(count_threads(jobs) if starts[-1] > _THREADED_TOKENS else 1) as map_:
             for (_, sentences), found in zip(shares, map_(run_share, shares), strict=True):
                 for sentence, result in zip(sentences.tolist(), found, strict=True):
                     results[sentence] = result
