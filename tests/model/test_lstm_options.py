@@ -53,7 +53,7 @@ def test_another_system_may_be_called_lstm(test):
 
 def test_without_pytorch_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    released = Path(__file__).with_name("released") / "format-1-lstm.bin"
+    released = Path(__file__).parents[1] / "neural" / "released" / "format-1-lstm.bin"
     for attempt in (
         lambda: Tagger("kd-l").fit(X, y),
         lambda: Tagger.load(released),

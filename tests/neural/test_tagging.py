@@ -13,7 +13,7 @@ from frustrating.adaptation import LSTM_MODES
 from frustrating.model.archive import pack, write_archive
 from tests.oracles import is_legal
 
-RELEASED = Path(__file__).parents[1] / "model" / "released"
+RELEASED = Path(__file__).with_name("released")
 
 
 def results(tagger, tokens, domains):
