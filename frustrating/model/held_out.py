@@ -24,9 +24,8 @@ def set_aside(
 
     If there is none, that `share` of the sentences stands in for it, unless they are too few.
     """
-    own = corpus.take(sentences)
+    domains = {corpus.domains[sentence] for sentence in sentences.tolist()}
     if dev is not None and len(set(corpus.domains)) > 1:
-        domains = set(own.domains)
         dev = dev.take(np.flatnonzero([domain in domains for domain in dev.domains]))
     if dev:
         if dev.scheme.has_spans != corpus.scheme.has_spans and len(dev.tags.types) > 1:
@@ -35,8 +34,9 @@ def set_aside(
     if dev is not None:
         log.warning(
             "Dev has no sentence in %s, so training sentences stand in for it.",
-            listing(sorted(set(own.domains))),
+            listing(sorted(domains)),
         )
+    own = corpus.take(sentences)
     try:
         held = hold_out(own, test_share=share)
     except DataError:
@@ -48,9 +48,9 @@ def set_aside(
     return sentences[~held], own.take(np.flatnonzero(held)) or None
 
 
-def dev_f1(model: Predictor[Any], dev: Corpus, jobs: int | None = None) -> float:
+def dev_f1(model: Predictor[Any], dev: Corpus) -> float:
     """Micro F1, from 0 to 1."""
-    tags = model.predict(Words(dev.tokens, dev.columns), dev.domains, jobs=jobs)
+    tags = model.predict(Words(dev.tokens, dev.columns), dev.domains)
     predicted = Column.of(tags, "predictions")
     _, correct, found, gold = match_spans(dev.tags, predicted, dev.scheme, model.scheme)
     return 2 * correct.size / max(1, found.size + gold.size)

@@ -17,11 +17,12 @@ def choose_device(name: str | None) -> torch.device:
     """By default, a CUDA GPU if there is one."""
     if name is None or name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    known = ["cpu", "cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
-    if str(name).lower() not in known or (str(name).lower() != "cpu" and len(known) == 2):
-        offered = "cpu: PyTorch sees no CUDA GPU" if len(known) == 2 else ", ".join(known)
+    gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    known = ["cpu", "cuda", *gpus] if gpus else ["cpu"]
+    if (chosen := str(name).lower()) not in known:
+        offered = ", ".join(known) if gpus else "cpu: PyTorch sees no CUDA GPU"
         raise SettingError(f"Can't use the device {name!r}. This machine has {offered}.")
-    return torch.device(str(name).lower())
+    return torch.device(chosen)
 
 
 @contextmanager
