@@ -1,5 +1,6 @@
 """N-best lists: each utterance's hypotheses and their scores, held as integers."""
 
+import logging
 import math
 from array import array
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,10 @@ from frustrating.limits import MAX_HYPOTHESIS_TOKENS
 from frustrating.rerank.annotation.conllu import Treebank
 from frustrating.rerank.splitting import Splitter
 
+log = logging.getLogger(__name__)
+
 _BATCH_TOKENS = 500_000
+_MOST_OTHER_SCORES = 100  # each is a dense column, and Moses' sparse features can be millions
 _NO_REFERENCE = (
     "has no reference. Give it a 'reference' field, or a line in a file of references "
     "(--references): 'ID words' as in Kaldi, 'words (ID)' as in sclite, or just words for Moses."
@@ -25,7 +29,13 @@ _NO_REFERENCE = (
 
 @dataclass(slots=True)
 class Utterance:
-    """One list, or a run of its hypotheses, as a file has it."""
+    """One list, or a run of its hypotheses, as a file has it.
+
+    `other_scores` is empty, or has a dict for each text: its finite scores besides the one that
+    ranks it, by name, such as `{"lm_score": -3.5}` or a component of Moses' total. Hypotheses may
+    differ in which they have. Each name becomes a real-valued feature, so a reader must leave out
+    numbers that come from the reference, such as a hypothesis's `wer`.
+    """
 
     place: str
     id: str | int
@@ -35,6 +45,7 @@ class Utterance:
     domain: str | None = None
     part: Any = None  # the value of a `partition` or `split` field
     conllu: list[str] = field(default_factory=list)
+    other_scores: list[dict[str, float]] = field(default_factory=list)
     no_reference: str = _NO_REFERENCE  # what to say if it turns out to need one
 
     def error(self, problem: str) -> DataError:
@@ -64,6 +75,7 @@ class NBestLists(Sequence[dict[str, Any]]):
     starts: Ints  # (lists + 1,): where each list's hypotheses start. Each has at least one
     hypotheses: Column
     scores: Floats  # (hypotheses,): the recogniser's. Higher is better
+    other_scores: dict[str, Floats]  # (hypotheses,) by name, with NaN where one wasn't given
     references: Column  # a sentence for each list
     referenced: Bools  # (lists,): whether that sentence was given
     no_reference: str  # the error about the first list that was read without one
@@ -105,6 +117,7 @@ class NBestLists(Sequence[dict[str, Any]]):
             starts=starts,
             hypotheses=self.hypotheses.take(hypotheses),
             scores=self.scores[hypotheses],
+            other_scores={name: own[hypotheses] for name, own in self.other_scores.items()},
             references=self.references.take(lists),
             referenced=self.referenced[lists],
         )
@@ -124,10 +137,15 @@ class NBestLists(Sequence[dict[str, Any]]):
             "id": self.ids[number],
             "domain": self.domains[number],
             "reference": " ".join(self.references[number]) if self.referenced[number] else None,
-            "hypotheses": [
-                {"text": " ".join(self.hypotheses[each]), "score": float(self.scores[each])}
-                for each in range(self.starts[number], self.starts[number + 1])
-            ],
+            "hypotheses": list(map(self._hypothesis, range(*self.starts[number : number + 2]))),
+        }
+
+    def _hypothesis(self, number: int) -> dict[str, Any]:
+        others = {name: float(own[number]) for name, own in self.other_scores.items()}
+        return {
+            "text": " ".join(self.hypotheses[number]),
+            "score": float(self.scores[number]),
+            **{name: score for name, score in others.items() if not math.isnan(score)},
         }
 
     def __repr__(self) -> str:
@@ -150,6 +168,8 @@ class ListsBuilder:
         self._domains: list[str] = []
         self._hypotheses, self._references = Splitter(), Splitter()
         self._scores, self._run_lists, self._run_sizes = array("d"), array("q"), array("q")
+        self._other_scores: dict[str, array[float]] = {}
+        self._has_too_many_scores = False
         self._referenced: list[bool] = []
         self._no_reference = ""
 
@@ -169,6 +189,8 @@ class ListsBuilder:
             if utterance.reference is None and not self._no_reference:
                 self._no_reference = str(utterance.error(utterance.no_reference))
         self._hypotheses.extend(texts)
+        if utterance.other_scores or self._other_scores:
+            self._add_other_scores(utterance.other_scores or [{}] * len(texts), utterance.place)
         self._scores.extend(utterance.scores or [0.0])
         self._run_lists.append(number)
         self._run_sizes.append(len(texts))
@@ -176,18 +198,34 @@ class ListsBuilder:
             self._treebank.add(enumerate(text.split("\n"), 1), f"{utterance.place}, CoNLL-U line ")
         return number
 
+    def _add_other_scores(self, rows: list[dict[str, float]], place: str) -> None:
+        for name in {name: None for row in rows for name in row if name not in self._other_scores}:
+            if len(self._other_scores) < _MOST_OTHER_SCORES:
+                self._other_scores[name] = array("d", [math.nan]) * len(self._scores)
+            elif not self._has_too_many_scores:
+                self._has_too_many_scores = True
+                log.warning(
+                    "%s: Only the first %d other scores are used, and not %r.",
+                    *(place, _MOST_OTHER_SCORES, name),
+                )
+        for name, column in self._other_scores.items():
+            column.extend([row.get(name, math.nan) for row in rows])
+
     def build(self, acoustic_scale: float | None = None) -> NBestLists:
         hypotheses, scores = self._hypotheses.build(), np.array(self._scores)
+        others = {name: np.array(column) for name, column in self._other_scores.items()}
         owners = np.repeat(self._run_lists, self._run_sizes)
         if np.any(np.diff(owners) < 0):
             order = np.argsort(owners, kind="stable")
             hypotheses, scores = hypotheses.take(order), scores[order]
+            others = {name: column[order] for name, column in others.items()}
         return NBestLists(
             self._ids,
             self._domains,
             starts_of(np.bincount(owners)),
             hypotheses,
             scores,
+            others,
             self._references.build(),
             np.array(self._referenced, bool),
             self._no_reference,
