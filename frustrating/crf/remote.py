@@ -81,11 +81,12 @@ class RemoteObjective(Objective):
                 _evaluate, self._held, weights, single=single_precision, pure=False
             )
         try:
-            while not all(future.done() for future in futures):
-                try:
-                    distributed.wait(futures, timeout=5)
-                except TimeoutError:
-                    self._wait_for_workers()
+            for future in futures:
+                while not future.done():
+                    try:
+                        future.exception(timeout=5)  # `distributed.wait` needs a default client
+                    except TimeoutError:
+                        self._wait_for_workers()
             results: list[tuple[float, Floats]] = self._client.gather(futures)
         except (distributed.KilledWorker, CancelledError, ImportError) as error:
             raise FrustratingError(f"The Dask cluster failed: {error!r}") from None

@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -21,7 +23,11 @@ def client():
         "host": "127.0.0.1",
         "dashboard_address": None,
     }
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+    # Not Dask's default client: users who give an address have none.
+    with (
+        distributed.LocalCluster(**options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -36,6 +42,14 @@ def saved(corpus, path, report=None, **options):
 def test_the_model_equals_the_local_one(client, train, tmp_path, options):
     remote = saved(train, tmp_path / "remote", scheduler=client.scheduler.address, **options)
     assert remote == saved(train, tmp_path / "local", **options)
+
+
+def test_the_command_trains_on_a_cluster_from_a_process_of_its_own(client, tmp_path):
+    command = [sys.executable, "-m", "frustrating", "fit", "--max-iterations", "3", "-o"]
+    scheduler = ["--scheduler", client.scheduler.address]
+    subprocess.run([*command, tmp_path / "remote", *scheduler], check=True)
+    subprocess.run([*command, tmp_path / "local"], check=True)
+    assert (tmp_path / "remote").read_bytes() == (tmp_path / "local").read_bytes()
 
 
 def test_a_killed_worker_costs_only_time(client, train, tmp_path):
