@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -26,9 +25,16 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
                 raise SettingError(f"Won't write over {path}: it is one of the inputs.")
         if not target.parent.is_dir():
             raise SettingError(f"Can't write {path}: there is no folder {target.parent}.")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        # Not `tempfile`, which on Windows retries without end in a folder that can't be written.
+        probe = _draft_for(target)
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise SettingError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def _draft_for(target: Path) -> Path:
+    return target.with_name(f".{secrets.token_hex(8)}.part")
 
 
 def _is_same(target: Path, source: PathLike) -> bool:
@@ -52,7 +58,7 @@ def write_atomically(path: PathLike, chunks: Iterable[bytes | memoryview]) -> No
     """Replace the file in one step. If anything fails, the old file stays as it was."""
     check_output(path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    draft = _draft_for(target)
     try:
         with draft.open("xb") as file:
             if target.exists():

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,11 +27,32 @@ Fields = tuple[Any, ...]
 which tells in the kernels that may be called for one short sentence."""
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's cache, except that a damaged file or a full disk costs only a compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            self._forget()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception:
+            self._forget()  # the index is written first, and may now point to older code
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     compiled = numba.njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

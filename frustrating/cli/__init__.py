@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -54,6 +55,8 @@ def _say(message: str) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the locale's encoding may lack users' words
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger = logging.getLogger("frustrating")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
@@ -61,7 +64,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     try:
         try:
-            app(prog_name="frustrating")
+            # On Windows, typer would otherwise expand %VAR%, ~ and * inside --text.
+            app(prog_name="frustrating", windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except FrustratingError as error:

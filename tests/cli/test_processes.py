@@ -1,0 +1,86 @@
+"""What only a real process meets: its streams' encoding, its arguments, and the kernels' cache."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+
+import pytest
+
+from frustrating import FrustratingError
+from frustrating.files import check_output
+
+COMMAND = [sys.executable, "-m", "frustrating"]
+
+
+def output_of(*command, env=None, **options):
+    done = subprocess.run(command, capture_output=True, env=os.environ | (env or {}), **options)
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("check 北京.jsonl", "ışık"),
+        ("cluster 北京.txt -k 2 -o ışık.paths", "ışık.paths"),
+        ("fit 北京.jsonl -o ışık.model", "ışık.model"),
+    ],
+)
+def test_results_are_utf_8_where_the_locale_is_not(tmp_path, line, expected):
+    rows = [{"tokens": ["aç", w], "tags": ["O", "B-ışık"], "domain": "ışık"} for w in "北京市"]
+    (tmp_path / "北京.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "北京.txt").write_text("ışığı aç\n", "utf-8")
+    windows = {"PYTHONIOENCODING": "cp1252"}
+    assert expected in output_of(*COMMAND, *line.split(), env=windows, cwd=tmp_path)
+
+
+def test_text_is_not_expanded_on_windows(daume_file):
+    as_on_windows = (
+        "import os, types, typer.core, frustrating.cli;"
+        "typer.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'});"
+        "frustrating.cli.main()"
+    )
+    arguments = ["tag", daume_file, "--domain", "places", "--text", "*"]
+    assert json.loads(output_of(sys.executable, "-c", as_on_windows, *arguments))["text"] == "*"
+
+
+def test_a_folder_that_refuses_files_is_tried_once(tmp_path, monkeypatch):
+    tried = []
+
+    def refuse(path, *arguments, **options):
+        tried.append(path)
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(os, "open", refuse)
+    with pytest.raises(FrustratingError, match="Permission denied"):
+        check_output(tmp_path / "model")
+    assert len(tried) == 1
+
+
+class TestKernelCache:
+    @pytest.fixture
+    def compiles(self, tmp_path):
+        """Runs a small kernel in a new process, and says whether that compiled it."""
+        (tmp_path / "job.py").write_text(
+            "from frustrating.kernels import kernel\n"
+            "double = kernel(lambda number: 2 * number)\n"
+            "assert double(21) == 42\n"
+            "print(len(double.stats.cache_misses))\n"
+        )
+        cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return lambda **options: int(
+            output_of(sys.executable, tmp_path / "job.py", env=cache, **options)
+        )
+
+    @pytest.mark.parametrize("ending", ["nbi", "nbc"])
+    def test_an_emptied_file_costs_one_compile(self, compiles, tmp_path, ending):
+        compiles()
+        [file] = tmp_path.rglob(f"*.{ending}")
+        file.write_bytes(b"")
+        assert [compiles(), compiles()] == [1, 0]
+
+    def test_a_full_disk_costs_a_compile(self, compiles, tmp_path):
+        assert compiles(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))) == 1
+        assert not list(tmp_path.rglob("*.nb*"))
