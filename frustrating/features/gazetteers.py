@@ -3,6 +3,9 @@
 Entries and words are both lower-cased and cut into their finest pieces, so "St. Louis" is found
 whether the data spells it `st. louis` or `St . Louis`. A match covers whole tokens. Within one
 list, the leftmost match wins, and then the longest.
+
+A sentence is read once, backwards, by an Aho-Corasick automaton of the reversed entries. Its state
+at a token gives all entries that start there, so long, repetitive entries cost no more than others.
 """
 
 from array import array
@@ -19,14 +22,17 @@ from frustrating.corpus.normalize import check_language, lower_case
 from frustrating.corpus.tokenizers import pieces
 from frustrating.features.properties import CACHED_WORDS
 from frustrating.features.trie import Trie, child, grow
-from frustrating.kernels import int64, kernel
+from frustrating.kernels import int64, kernel, subroutine
 
 ROLES = ["first", "inner", "last", "whole"]
 """A token's place in a match."""
 
 
 class _Index(NamedTuple):
-    trie: Trie  # of the entries' pieces
+    trie: Trie  # of the entries' pieces, last first
+    depths: Ints  # (nodes,)
+    fallbacks: Ints  # (nodes,): the node of the path's longest proper suffix that has one
+    shorter: Ints  # (nodes,): the next node along the fallbacks where an entry ends, or 0
     latest: Ints  # (nodes,): an entry that ends at the node, or -1
     earlier: Ints  # (entries,): another that ends at the same node, or -1
     lists: Ints  # (entries,)
@@ -46,9 +52,13 @@ class Gazetteers:
         self.names, self._entries, self._language = names, entries, language
         trie = Trie.of(1, np.empty(0, np.int64), len(entries.ids))
         latest, earlier = np.full(len(entries.ids) + 1, -1, np.int32), np.empty_like(lists)
-        _add_entries(trie, entries.ids, entries.starts, latest, earlier)
+        depths = np.zeros_like(latest)
+        _add_entries(trie, entries.ids, entries.starts, latest, earlier, depths)
+        trie = Trie.of(1, trie.edges())
+        depths = depths[: len(trie.keys) + 1]
+        links = _link(trie, np.argsort(depths, kind="stable"), latest)
         folds = np.full_like(lists, -1) if folds is None else folds
-        self._index = _Index(Trie.of(1, trie.edges()), latest, earlier, lists, folds)
+        self._index = _Index(trie, depths, *links, latest, earlier, lists, folds)
         piece_ids = dict(zip(entries.types, count()))
 
         @lru_cache(CACHED_WORDS)
@@ -112,12 +122,45 @@ _NO_FOLDS = np.empty(0, np.int32)
 
 
 @kernel
-def _add_entries(trie: Trie, ids: Ints, starts: Ints, latest: Ints, earlier: Ints) -> None:
+def _add_entries(
+    trie: Trie, ids: Ints, starts: Ints, latest: Ints, earlier: Ints, depths: Ints
+) -> None:
     for entry in range(len(earlier)):
         node = int64(0)
-        for position in range(starts[entry], starts[entry + 1]):
+        for position in range(starts[entry + 1] - 1, starts[entry] - 1, -1):
             node = child(trie, node, int64(ids[position]))
+            depths[node] = starts[entry + 1] - position
         earlier[entry], latest[node] = latest[node], entry
+
+
+@subroutine
+def _advance(trie: Trie, fallbacks: Ints, node: int, piece: int) -> int:
+    reached = child(trie, node, piece)
+    while reached < 0 and node:
+        node = int64(fallbacks[node])
+        reached = child(trie, node, piece)
+    return max(reached, 0)
+
+
+@kernel
+def _link(trie: Trie, by_depth: Ints, latest: Ints) -> tuple[Ints, Ints]:
+    """The index's `fallbacks` and `shorter`."""
+    fallbacks, shorter = np.zeros(len(by_depth), np.int32), np.zeros(len(by_depth), np.int32)
+    for node in by_depth[1:]:
+        parent, piece = trie.keys[node - 1] >> 32, trie.keys[node - 1] & 0xFFFFFFFF
+        if parent:
+            fallbacks[node] = fallback = _advance(trie, fallbacks, int64(fallbacks[parent]), piece)
+            shorter[node] = fallback if latest[fallback] >= 0 else shorter[fallback]
+    return fallbacks, shorter
+
+
+@subroutine
+def _token_at(offsets: Ints, offset: int, first: int, end: int) -> int:
+    """The token from `first` to `end` that starts at that piece, or -1."""
+    while first < end:
+        middle = (first + end) // 2
+        first, end = (middle + 1, end) if offsets[middle] < offset else (first, middle)
+    return first if offsets[first] == offset else -1
 
 
 @kernel
@@ -132,32 +175,36 @@ def _match(
             n_types += 1
             spelling_starts[n_types] = position + 1
 
-    kind = np.zeros(len(ids), np.int32)
-    match_start, match_end = np.zeros(n_lists, np.int32), np.zeros(n_lists, np.int32)
-    found = np.zeros(n_lists, np.int32)
+    offsets = np.zeros(len(ids) + 1, np.int64)  # how many pieces come before each token
+    for token, word in enumerate(ids):
+        offsets[token + 1] = offsets[token] + spelling_starts[word + 1] - spelling_starts[word] - 1
+
+    kind, states = np.zeros(len(ids), np.int32), np.zeros(len(ids), np.int32)
+    match_end = np.zeros(n_lists, np.int32)
     for sentence in range(len(starts) - 1):
-        for first in range(starts[sentence], starts[sentence + 1]):
-            node, n_found = int64(0), 0
-            for last in range(first, starts[sentence + 1]):
-                for at in range(spelling_starts[ids[last]], spelling_starts[ids[last] + 1] - 1):
-                    node = child(index.trie, node, int64(spelling[at]))
-                if node < 0:
-                    break
-                entry = index.latest[node]
+        node, sentence_end = int64(0), starts[sentence + 1]
+        for token in range(sentence_end - 1, starts[sentence] - 1, -1):
+            word = ids[token]
+            for at in range(spelling_starts[word + 1] - 2, spelling_starts[word] - 1, -1):
+                node = _advance(index.trie, index.fallbacks, node, int64(spelling[at]))
+            states[token] = node
+        for first in range(starts[sentence], sentence_end):
+            node = int64(states[first])
+            while node:  # from the longest entry that starts here to the shortest
+                entry, depth = index.latest[node], index.depths[node]
                 while entry >= 0:
                     owner = index.lists[entry]
-                    if not (len(folds) and index.folds[entry] == folds[sentence]):
-                        if match_end[owner] <= first:
-                            match_start[owner], found[n_found] = first, owner
-                            n_found += 1
-                        if match_start[owner] == first:
-                            match_end[owner] = last + 1
+                    is_own = len(folds) and index.folds[entry] == folds[sentence]
+                    if match_end[owner] <= first and not is_own:
+                        furthest = min(first + depth, sentence_end)
+                        end = _token_at(offsets, offsets[first] + depth, first, furthest)
+                        match_end[owner] = end
+                        for token in range(first, end):
+                            opens, closes = token == first, token == end - 1
+                            role = (3 if closes else 0) if opens else (2 if closes else 1)
+                            kind[token] = child(kinds, int64(kind[token]), owner * 4 + role)
                     entry = index.earlier[entry]
-            for owner in found[:n_found]:
-                for token in range(first, match_end[owner]):
-                    opens, closes = token == first, token == match_end[owner] - 1
-                    role = (3 if closes else 0) if opens else (2 if closes else 1)
-                    kind[token] = child(kinds, int64(kind[token]), owner * 4 + role)
+                node = int64(index.shorter[node])
 
     roles = np.empty((kinds.n_edges[0] + 1, n_lists), np.int32)
     for node in range(len(roles)):

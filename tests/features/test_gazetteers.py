@@ -62,6 +62,24 @@ def test_entries_match_however_the_text_was_split(entry, tokens, expected):
     assert roles({"list": [entry]}, [tokens]) == [expected]
 
 
+@given(phrases, st.lists(st.text("+=", min_size=1, max_size=3), max_size=10))
+def test_a_match_covers_whole_tokens_of_several_pieces(entries, tokens):
+    spelt = {"".join(entry).translate({97: "+", 98: "=", 99: "+"}) for entry in entries}
+    expected = []
+    while (first := len(expected)) < len(tokens):
+        ends = [e for e in range(first, len(tokens) + 1) if "".join(tokens[first:e]) in spelt]
+        size = max(ends, default=first) - first
+        inner = ["inner"] * (size - 2)
+        expected += [[None], ["whole"]][size] if size < 2 else ["first", *inner, "last"]
+    assert roles({"list": spelt}, [tokens]) == [expected]
+
+
+def test_a_long_repetitive_entry_is_matched_in_one_pass():
+    """A walk from every token would take an hour."""
+    [found] = roles({"list": ["a " * 400_000]}, [["a"] * 799_999])
+    assert found == ["first", *["inner"] * 399_998, "last", *[None] * 399_999]
+
+
 def test_an_entry_does_not_match_in_its_own_fold():
     entry_folds, folds = np.array([0, -1], np.int32), np.array([0, 1], np.int32)
     assert roles({"list": ["a", "b"]}, [["a", "b"]] * 2, entry_folds, folds) == [
