@@ -1,5 +1,6 @@
 """Token scores from a trained model's weights, for one view."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from frustrating.kernels import Fields, inlined, int64, kernel
 from frustrating.sparse import Rows, single_entries, value_at
 
 _MOST_HEAVY = 2000
+_MOST_HEAVY_SUMS = 8_000_000  # over all views, at 8 bytes each
 _LEAST_HEAVY_WEIGHTS = 8
 
 
@@ -23,10 +25,12 @@ class Heavy(NamedTuple):
     rows: Ints  # (all attributes,): the index among the heavy ones, or -1
 
     @staticmethod
-    def of(weights: Weights) -> "Heavy":
+    def of(weights: Weights, views: Iterable[View] = ()) -> "Heavy":
+        width = sum(padded(len(view.labels)) for view in views)
+        most = min(_MOST_HEAVY, _MOST_HEAVY_SUMS // max(width, 1))
         sizes = np.diff(weights.starts)
         candidates = np.flatnonzero(sizes >= _LEAST_HEAVY_WEIGHTS)
-        attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:_MOST_HEAVY]]
+        attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:most]]
         rows = np.full(len(sizes), -1, np.int16)
         rows[attributes] = np.arange(len(attributes))
         return Heavy(attributes, rows)

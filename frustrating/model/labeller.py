@@ -1,5 +1,6 @@
 """A trained CRF with names for its labels and domains. It knows features only by number."""
 
+from copy import copy
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,8 @@ from frustrating.model.decoding import Decoder
 from frustrating.model.gold import Gold
 from frustrating.model.grammar import States
 
+_MOST_LABEL_PAIRS = 4_000_000  # in the decoders that are kept, at about 20 bytes each
+
 
 @dataclass
 class Labeller:
@@ -28,6 +31,7 @@ class Labeller:
     inner_scheme: Scheme  # of `labels`
     seen: Bools | None = None  # for labels taken as they come: see `States.as_they_come`
     _decoders: dict[int, Decoder] = field(default_factory=dict, repr=False, compare=False)
+    _by_labels: dict[bytes, Decoder] = field(default_factory=dict, repr=False, compare=False)
     _scorers: dict[int, Scorer] = field(default_factory=dict, repr=False, compare=False)
 
     @staticmethod
@@ -39,7 +43,7 @@ class Labeller:
 
     @cached_property
     def _heavy(self) -> Heavy:
-        return Heavy.of(self.weights)
+        return Heavy.of(self.weights, self.views)
 
     def scores(self, view_number: int, features: TokenFeatures) -> Floats:
         if view_number not in self._scorers:
@@ -48,18 +52,26 @@ class Labeller:
         return score_tokens(self._scorers[view_number], features)
 
     def decoder(self, view_number: int) -> Decoder:
-        if view_number not in self._decoders:
+        """Views with the same labels share their tables, and only so many tables are kept."""
+        if (decoder := self._decoders.get(view_number)) is None:
             view = self.views[view_number]
-            labels = [self.labels[label] for label in view.labels]
-            if self.seen is None:
-                states = States.translating(labels, self.inner_scheme, self.scheme)
-            else:
-                rows = np.append(view.labels, -1)
-                states = States.as_they_come(labels, self.scheme, self.seen[np.ix_(rows, rows)])
-            self._decoders[view_number] = Decoder(
-                self.weights.transitions, view, states, self.scheme
-            )
-        return self._decoders[view_number]
+            if (shared := self._by_labels.get(view.labels.tobytes())) is None:
+                if len(self._by_labels) * len(view.labels) ** 2 > _MOST_LABEL_PAIRS:
+                    self._by_labels, self._decoders = {}, {}
+                shared = self._by_labels[view.labels.tobytes()] = self._new_decoder(view)
+            decoder = copy(shared)
+            decoder.view, decoder.reversed_chain = view, shared.reversed_chain
+            self._decoders[view_number] = decoder
+        return decoder
+
+    def _new_decoder(self, view: View) -> Decoder:
+        labels = [self.labels[label] for label in view.labels]
+        if self.seen is None:
+            states = States.translating(labels, self.inner_scheme, self.scheme)
+        else:
+            rows = np.append(view.labels, -1)
+            states = States.as_they_come(labels, self.scheme, self.seen[np.ix_(rows, rows)])
+        return Decoder(self.weights.transitions, view, states, self.scheme)
 
     def state(self) -> dict[str, Any]:
         weights = self.weights

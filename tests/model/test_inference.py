@@ -1,5 +1,6 @@
 """Best paths, marginals, n-best lists and span probabilities against a list of all legal paths."""
 
+import tracemalloc
 from collections import defaultdict
 from itertools import pairwise, product
 
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
-from frustrating import FrustratingError, Tagger
+from frustrating import CRF, FrustratingError, Tagger
 from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import View, Weights
@@ -136,3 +137,15 @@ def test_spans_come_with_their_probability(daume):
     [[(tags, probability)]] = daume.predict_n_best([["call", "home"]], 1, "communication")
     assert (span[:3], tags) == (("contact_name", 1, 2), ["O", "B-contact_name"])
     assert 0.5 < probability <= span.probability < 1
+
+
+def test_tagging_takes_no_memory_for_each_domain_and_label():
+    X = [[[f"w{n}", f"v{n % 7}", f"u{n % 5}"]] for n in range(300)]
+    y, domains = [[f"tag{n % 150}"] for n in range(300)], list(map(str, range(300)))
+    crf = CRF(max_iterations=2).fit(X, y, domains=domains)
+    crf.predict_marginals(X[:1], domains[:1])
+    tracemalloc.start()
+    crf.predict_n_best(X, 2, domains)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10_000_000  # a decoder for each domain would be 100 MB
