@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.adaptation import CRF_MODES, LSTM_MODES, MODES, check_mode
+from frustrating.adaptation import CRF_MODES, LSTM_MODES, MODES, UNADAPTED, check_mode
 from frustrating.corpus.corpus import Corpus
-from frustrating.errors import DataError, SettingError, suggest
+from frustrating.errors import DataError, SettingError, listing, suggest
 from frustrating.evaluation.evaluate import evaluate
 from frustrating.evaluation.experiment import Experiment
 from frustrating.evaluation.scores import Scores
@@ -25,6 +25,8 @@ from frustrating.progress import Report
 
 MASK, SHUFFLED = "union-mask", "daume-shuffled"
 TITLES = MODES | {MASK: "Union+mask", SHUFFLED: "Daume shuffled"}
+_ADAPTING_LSTMS = [mode for mode in LSTM_MODES if mode not in UNADAPTED]
+_USED_ONLY_BY = {"c2_domain": ["daume", SHUFFLED], "labels": ["daume", *_ADAPTING_LSTMS]}
 _USES_VECTORS = re.compile(r"(?im)^[^#\n]*\bvector")
 
 
@@ -67,7 +69,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Runner:
-    crf: Recipe  # Daume's. The other modes get the same, less the options that don't apply.
+    crf: Recipe  # Daume's, if it is chosen. Each mode gets it less the options that don't apply.
     lstm: Recipe | None  # likewise KD&L's, if there are LSTMs to train
     jobs: int | None = None
     progress: Report | None = None
@@ -87,15 +89,21 @@ class Runner:
         if options.get("paper") and lstms != modes:  # the paper's LSTMs see only the word
             not_for_lstm += ("gazetteers", "clusters")
         crf = Recipe.of("daume", **without(*not_for_crf))
+        for option, users in _USED_ONLY_BY.items():
+            if options.get(option) is not None and not set(users).intersection(modes):
+                raise SettingError(
+                    f"--{option.replace('_', '-')} is an option of {listing(users)}, "
+                    "and no such mode is chosen."
+                )
+        if "daume" not in modes:
+            crf = replace(crf, labels="all") if SHUFFLED in modes else crf.for_mode("union")
         if lstms and not _USES_VECTORS.search(crf.features.text):
             crf = replace(crf, resources=replace(crf.resources, vectors=None))
         if MASK in modes and crf.engine != "native":
             raise SettingError(f"CRFsuite has no label mask, so {MASK} needs --engine native.")
-        lstm = (
-            Recipe.of("lstm" if modes == ["lstm"] else "kd-l", **without(*not_for_lstm))
-            if lstms
-            else None
-        )
+        lstm = Recipe.of("kd-l", **without(*not_for_lstm)) if lstms else None
+        if lstm and lstms == ["lstm"]:
+            lstm = lstm.for_mode("lstm")
         return Runner(crf, lstm, jobs, progress)
 
     @property

@@ -59,6 +59,9 @@ def paired_gains(
     by_group: list[Gain | None] = []
     all_sums, all_differences = np.zeros(1), np.zeros(1)
     for group, members in enumerate(group_by(groups, groups.max() + 1)):
+        if not len(members):
+            by_group.append(None)
+            continue
         sums = _sums(pairs[members], np.random.default_rng([seed, group]), resamples)
         differences = _differences(sums, metric)
         by_group.append(_summarise(differences))

@@ -110,6 +110,17 @@ def test_the_signature():
     assert results.signature != compare(train, test, c2=0.5, seed=7, features="bias\n").signature
 
 
+@pytest.mark.parametrize("modes", ["union", "noadapt,union-mask"])
+def test_options_that_no_mode_uses_are_refused_and_never_signed(modes):
+    train = corpus_of(("a", "call home/place"), ("b", "play jazz/genre"))
+    for option in ({"c2_domain": 50}, {"labels": "all"}):
+        with pytest.raises(FrustratingError, match="no such mode is chosen"):
+            compare(train, train, modes=modes, **option)
+    signature = compare(train, train, modes=modes).signature
+    assert "labels" not in signature
+    assert "c2_domain" not in signature
+
+
 def test_curves_grow_the_target_alone(trainings, train):
     results = compare(SAMPLE_DATA, modes="noadapt,daume", target="places", sizes=[20, 5], runs=2)
     whole = train.domains.count("places")

@@ -88,3 +88,10 @@ def test_groups_with_little_or_nothing_to_score():
     assert gains.average == gains.groups[0]
     nothing = paired_gains(system[2:], baseline[2:], f1_of_counts)
     assert nothing == ([None], None, None)
+
+
+def test_a_group_without_sentences_has_no_gain():
+    system, baseline = np.array([[1, 1, 1]] * 4), np.array([[0, 1, 1], [1, 1, 1]] * 2)
+    gains = paired_gains(system, baseline, f1_of_counts, np.array([0, 0, 2, 2]))
+    assert [gain and gain.gain for gain in gains.groups] == [50, None, 50]
+    assert gains.average.gain == gains.micro.gain == 50
