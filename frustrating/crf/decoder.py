@@ -127,6 +127,11 @@ class Posterior:
         shares = np.exp(logs - logs.max(axis=1, keepdims=True))
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
+    def path_probability(self, path: Ints) -> float:
+        edges = self._chain.start[path[0]] + self._chain.end[path[-1]]
+        emitted = self._scores[np.arange(len(path)), path].sum()
+        return self._probability(edges + emitted + self._transitions[path[:-1], path[1:]].sum())
+
     def run_probability(self, start: int, end: int, states: Ints, joined: Bools) -> float:
         """The chance that tokens `start` to `end` - 1 are in `states`, each `joined` (states,
         states) to the next, and that neither neighbour is joined to them."""

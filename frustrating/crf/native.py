@@ -22,6 +22,9 @@ _TIGHTEST_DELTA = 1e-5
 _LEAST_PENALTY = 0.01
 _LARGEST_TRANSITION = 15.0
 
+_STIFF_PENALTY = 100.0  # above this, a weight's curvature is mostly its penalty's
+_LARGEST_PENALTY = 1e30  # it holds a weight at 0 as well as any, and can't overflow
+
 
 class NativeEngine:
     """Set up once for a problem, it can train with one penalty after another."""
@@ -68,7 +71,7 @@ class NativeEngine:
             and settings.delta >= _TIGHTEST_DELTA
             and settings.c1 + l2.min(initial=np.inf) >= _LEAST_PENALTY
         )
-        l2 = l2 / units / units
+        l2 = np.minimum(l2 / units / units, _LARGEST_PENALTY)
 
         def loss(vector: Floats, gradient: Floats) -> float:
             largest = np.abs(vector[len(parameters.counts.values) :]).max(initial=0)
@@ -85,6 +88,7 @@ def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> F
 
     The curvature is guessed from how often a feature fires, and how unsure its attribute leaves
     the label. Correcting for just its square root converges fastest, since features overlap.
+    A stiff penalty overlaps with nothing, so it is corrected for in full.
     """
     counts = parameters.counts
     states, pairs = np.abs(counts.values), counts.transitions
@@ -96,7 +100,8 @@ def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> F
     curvature = (
         np.abs(parameters.flatten(counts)) / units * (0.303 - 0.3 * parameters.flatten(shares))
     )
-    return np.asarray(1 / np.sqrt(np.sqrt(2 * l2 + curvature.clip(0.1))), np.float32)
+    stiffness = np.maximum(l2 / _STIFF_PENALTY, 1)
+    return np.asarray(1 / np.sqrt(np.sqrt((2 * l2 + curvature.clip(0.1)) * stiffness)), np.float32)
 
 
 def _in_units(problem: Problem, units: Floats) -> Problem:

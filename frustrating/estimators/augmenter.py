@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from frustrating.corpus.column import code
@@ -74,10 +74,9 @@ class FeatureAugmenter(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> NDArray[Any]:
         check_is_fitted(self)
-        if input_features is None:
-            numbered = [f"x{column}" for column in range(self.n_features_in_)]
-            input_features = getattr(self, "feature_names_in_", numbered)
-        names = np.array(list(input_features), object)[self._feature_columns()]
+        given = None if input_features is None else list(input_features)
+        # This checks them against what `fit` saw, or makes them up, as every transformer does.
+        names = OneToOneFeatureMixin.get_feature_names_out(self, given)[self._feature_columns()]
         return np.array(
             [copy_name(n, domain) for domain in [None, *self.domains_] for n in names], object
         )

@@ -9,17 +9,19 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from sklearn.exceptions import NotFittedError
 
 from frustrating.adaptation import CRF_MODES, check_mode
-from frustrating.corpus.column import UNKNOWN, Column
+from frustrating.corpus.column import UNKNOWN
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
 from frustrating.crf.crfsuite_options import check_options
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
+from frustrating.estimators.crfsuite_tagger import CRFsuiteTagger
 from frustrating.features.dicts import FeatureDicts
 from frustrating.files import PathLike, check_output
-from frustrating.model.dict_model import DictModel
+from frustrating.model.dict_model import DictModel, code_labels
 from frustrating.model.trainer import Trainer
 
 log = logging.getLogger(__name__)
@@ -126,12 +128,12 @@ class CRF(SequenceEstimator):
             check_output(self.model_filename)
         X, domains, _ = unpack(X, domains, None)
         sentences = FeatureDicts.of(X)
-        tags = aligned(Column.of(y, "y", unknown=True), "y", sentences.starts)
+        tags = aligned(code_labels(y, "y"), "y", sentences.starts)
         names = domain_names(domains, len(tags))
         if X_dev is not None and y_dev is not None:
             X_dev, dev_domains, _ = unpack(X_dev, None, None)
             dev = FeatureDicts.of(X_dev)
-            y_dev = aligned(Column.of(y_dev, "y_dev", unknown=True), "y_dev", dev.starts)
+            y_dev = aligned(code_labels(y_dev, "y_dev"), "y_dev", dev.starts)
             if dev_domains is None and trainer.mode != "union" and len(set(names)) > 1:
                 raise SettingError("X_dev needs domains too. Pass with_domains(X_dev, domains).")
         model = DictModel.train(sentences, tags, names, sample_weight, trainer)
@@ -141,14 +143,16 @@ class CRF(SequenceEstimator):
             )
         if self.model_filename is not None:
             model.save(self.model_filename, self._plain_params())
-        for cached in ("state_features_", "transition_features_"):
+        for cached in ("state_features_", "transition_features_", "_tagger"):
             self.__dict__.pop(cached, None)
         self.model_ = model
         return self
 
     def _trainer(self, scheduler: Any) -> Trainer:
         given = {
-            name: value for name, value in self.get_params(deep=False).items() if value is not None
+            name: _as_crfsuite_reads(name, value)
+            for name, value in self.get_params(deep=False).items()
+            if value is not None
         }
         settings = CRFSettings(
             **{f.name: given[f.name] for f in fields(CRFSettings) if f.name in given}
@@ -189,9 +193,19 @@ class CRF(SequenceEstimator):
     @property
     def classes_(self) -> list[str]:
         """In the order that training met them."""
-        return list(
-            dict.fromkeys(tag for part in self._fitted().parts for tag in part.labeller.labels)
-        )
+        return list(self._fitted().labels)
+
+    @property
+    def tagger_(self) -> CRFsuiteTagger | None:
+        """`None` before `fit`, which is how sklearn-crfsuite's users ask whether that has run."""
+        try:
+            return self._tagger
+        except NotFittedError:
+            return None
+
+    @cached_property
+    def _tagger(self) -> CRFsuiteTagger:
+        return CRFsuiteTagger(self._fitted())
 
     @cached_property
     def state_features_(self) -> dict[tuple[str, str], float]:
@@ -243,8 +257,15 @@ class CRF(SequenceEstimator):
         return crf
 
 
+def _as_crfsuite_reads(name: str, value: Any) -> Any:
+    """It takes 50.0 for 50. Its users keep every feature with a `min_freq` below 0, as 0 does."""
+    if name == "min_freq" and isinstance(value, Real) and value < 0:
+        return 0
+    return int(value) if isinstance(value, float | np.floating) and value.is_integer() else value
+
+
 def _accuracy(y: Sentences, predicted: Sentences) -> float:
-    guess = Column.of(predicted, "predictions")
-    truth = aligned(Column.of(y, "y", unknown=True), "y", guess.starts)
+    guess = code_labels(predicted, "predictions")
+    truth = aligned(code_labels(y, "y"), "y", guess.starts)
     expected, found = (np.array(each.types, object)[each.ids] for each in (truth, guess))
     return float(np.sum(expected == found) / max(1, np.sum(expected != UNKNOWN)))

@@ -85,8 +85,11 @@ class FeatureDicts(NamedTuple):
 
 
 def _tokens(sentence: Any, number: int) -> list[Any]:
-    if hasattr(sentence, "items") and not isinstance(sentence, Iterable):  # an ItemSequence
-        return list(sentence.items())
+    if hasattr(sentence, "items") and not isinstance(sentence, Iterable):
+        raise DataError(
+            f"X[{number}] is an ItemSequence, which doesn't give back an attribute's repeats. Pass "
+            "the lists or dicts that it was made from or, if no token has repeats, its items()."
+        )
     if isinstance(sentence, str | bytes | Mapping | Set) or not isinstance(sentence, Iterable):
         raise DataError(
             f"X[{number}] must be a list with each token's features, not {sentence!r:.60}."

@@ -1,7 +1,8 @@
 """A CRF over the user's own feature dicts."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from frustrating.adaptation import SHARED
 from frustrating.arrays import Ints
 from frustrating.corpus.column import Column, in_order_met
-from frustrating.corpus.corpus import DEFAULT_DOMAIN
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, domain_names
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme
 from frustrating.crf.crfsuite_file import read_crfsuite
+from frustrating.crf.decoder import Posterior
 from frustrating.crf.problem import Outcome, View, Weights
 from frustrating.features.augment import copy_name
 from frustrating.features.dicts import AttributeIndex, FeatureDicts
@@ -33,6 +35,7 @@ class DictModel(Predictor[AttributeIndex]):
         sample_weight: Iterable[float] | None,
         trainer: Trainer,
     ) -> "DictModel":
+        """`tags` are from `code_labels`."""
         usable, weights = usable_sentences(sentences.starts, sample_weight)
 
         def prepare(numbers: Ints) -> Prepared[AttributeIndex]:
@@ -44,6 +47,7 @@ class DictModel(Predictor[AttributeIndex]):
                 Column(*in_order_met(own_tags.types, own_tags.ids), own_tags.starts),
                 _scheme_if_any(own_tags),
             )
+            gold = gold._replace(labels=list(map(_unescaped, gold.labels)))
             return Prepared(AttributeIndex(group.names), group, gold, group.units())
 
         return DictModel(trainer.train([domains[n] for n in usable], weights[usable], prepare))
@@ -58,13 +62,29 @@ class DictModel(Predictor[AttributeIndex]):
             len(names), found.attributes, blocks, found.labels, found.values, found.transitions
         )
         view = View(np.array([SHARED], np.int32), np.arange(len(labels), dtype=np.int32))
-        scheme = _scheme_if_any(Column.of([labels], "labels"))
+        scheme = _scheme_if_any(code_labels([labels], "labels"))
         outcome = Outcome(math.nan, 0, "CRFsuite trained it")
         anything = np.ones((len(labels) + 1,) * 2, bool)
         labeller = Labeller(
             labels, [DEFAULT_DOMAIN], [view], weights, outcome, scheme, scheme, anything
         )
         return DictModel([Part(AttributeIndex(names), labeller)])
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """In the order that training met them."""
+        return list(dict.fromkeys(label for part in self.parts for label in part.labeller.labels))
+
+    def probability(self, sentence: FeatureDicts, domain: str | None, labels: list[str]) -> float:
+        """Of one sentence's having those labels."""
+        route = self.route(domain_names(domain, 1)[0])
+        decoder = self.decoder(route)
+        states = {label: state for state, label in enumerate(decoder.states.tags)}
+        if not labels or not states.keys() >= set(labels):
+            return float(not labels)
+        scores = self._scores(route, sentence)[:, : len(states)]
+        posterior = Posterior(scores, decoder.chain, decoder.reversed_chain)
+        return posterior.path_probability(np.array([states[label] for label in labels]))
 
     def state_weights(self) -> Iterator[tuple[tuple[str, str], float]]:
         """By attribute and label. A domain's own attributes are named as `augment` names them."""
@@ -125,8 +145,26 @@ class DictModel(Predictor[AttributeIndex]):
         )
 
 
+def code_labels(y: Sentences, name: str) -> Column:
+    """A column spells an unknown label "", which to CRFsuite is a label like any other. So here a
+    label that is empty, or all NULs, gets one more NUL. A string is a label for each character."""
+
+    def escaped(labels: Any) -> Any:
+        if isinstance(labels, bytes | Mapping | Set):  # `Column.of` says what is wrong
+            return labels
+        return (f"{x}\0" if isinstance(x, str) and not x.strip("\0") else x for x in labels)
+
+    is_lists = isinstance(y, Iterable) and not isinstance(y, str | Column)
+    return Column.of(map(escaped, y) if is_lists else y, name, unknown=True)
+
+
+def _unescaped(label: str) -> str:
+    return label if label.strip("\0") else label[1:]
+
+
 def _scheme_if_any(tags: Column) -> Scheme:
-    """Labels that follow no scheme are simply classes."""
+    """Labels that follow no scheme are simply classes. An empty one is outside every span."""
+    tags = Column(list(map(_unescaped, tags.types)), tags.ids, tags.starts)
     try:
         return detect_scheme(tags)
     except TagError:

@@ -25,6 +25,8 @@ from frustrating.threads import Map, count_threads, thread_map
 
 log = logging.getLogger(__name__)
 
+_HEAVIEST_SENTENCE = 1e9  # beside a much heavier one, other sentences are lost in rounding
+
 
 class Engine(Protocol):
     def train(
@@ -170,13 +172,18 @@ def usable_sentences(starts: Ints, sample_weight: Iterable[float] | None) -> tup
     count = len(starts) - 1
     try:
         weights = np.ones(count) if sample_weight is None else np.fromiter(sample_weight, float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise DataError("sample_weight must be a list of numbers, one a sentence.") from None
     if len(weights) != count:
         raise DataError(f"There are {count} sentences but {len(weights)} sample weights.")
     for bad in np.flatnonzero(~np.isfinite(weights) | (weights < 0)):
         raise DataError(
             f"sample_weight[{bad}] is {weights[bad]}. It must be finite, and 0 or more."
+        )
+    for bad in np.flatnonzero(weights > _HEAVIEST_SENTENCE):
+        raise DataError(
+            f"sample_weight[{bad}] is {weights[bad]:g}, and the limit is {_HEAVIEST_SENTENCE:g}. "
+            "A weight of n counts as n copies of the sentence, so scale them all down."
         )
     usable = np.flatnonzero((np.diff(starts) > 0) & (weights > 0))
     if not len(usable):

@@ -65,3 +65,10 @@ def test_a_pipeline_learns_a_rule_that_flips_between_domains():
     x, domain = np.random.default_rng(0).normal(size=200), np.arange(200) % 2
     pipeline = make_pipeline(FeatureAugmenter(domain_column=-1), LogisticRegression())
     assert cross_val_score(pipeline, np.c_[x, domain], (x > 0) ^ (domain == 1)).mean() > 0.9
+
+
+def test_names_must_be_as_many_as_the_columns():
+    augmenter = FeatureAugmenter().fit([[1, 2], [3, 4]], domains=["a", "b"])
+    for names in (["x"], ["x", "y", "z"]):
+        with pytest.raises(ValueError, match="length equal to number of features"):
+            augmenter.get_feature_names_out(names)

@@ -156,7 +156,13 @@ def test_every_feature_form_means_the_same():
     for form in forms:
         sentences = ((form(token["w"]) for token in sentence) for sentence in X)
         assert CRF().fit(sentences, iter(Y)).state_features_ == pytest.approx(expected)
-    assert CRF().fit(map(pycrfsuite.ItemSequence, X), Y).state_features_ == pytest.approx(expected)
+
+
+def test_an_item_sequence_is_refused_because_it_hides_repeats():
+    sequence = pycrfsuite.ItemSequence([["a", "a"]])
+    assert sequence.items() == [{"a": 1.0}]
+    with pytest.raises(FrustratingError, match=r"X\[0\] is an ItemSequence"):
+        CRF().fit([sequence], [["A"]])
 
 
 def test_a_vector_is_a_feature_per_dimension():
@@ -199,7 +205,8 @@ def test_a_bad_value_names_sentence_token_and_key(value):
         (X[:2], [["A", "B"], ["A"]], r"Sentence 1 has 3 tokens, but y\[1\] has 1"),
         ([["call", "home"]], [["A", "B"]], r"X\[0\]\[0\].*dict or a list"),
         (X[0], Y[0], r"X\[0\] must be a list"),
-        (X[:1], ["AB"], r"y\[0\] must be a list"),
+        (X[:1], [7], r"y\[0\] must be a list"),
+        (X[:1], 7, "y must be a list"),
         (X[:1], [[1, 2]], r"y\[0\]\[0\] must be a string"),
         ([], [], "no sentences"),
         ([[]], [[]], "no sentences"),
