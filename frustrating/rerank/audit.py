@@ -6,6 +6,8 @@ import numpy as np
 
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case
+from frustrating.errors import listing
+from frustrating.rerank.annotation.annotator import Annotated
 from frustrating.rerank.annotation.pieces import MARK, composed, words_of
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of
@@ -26,10 +28,35 @@ def audit(lists: NBestLists, recipe: Recipe) -> None:
     if recipe.mode != "union" and len(set(lists.domains)) == 1:
         log.warning("With one domain there is nothing to adapt, so all modes are one model.")
     sample = next(lists.batches())
+    if lists.other_scores:
+        log.info("The hypotheses' other scores are features too: %s.", listing(lists.other_scores))
     _check_scores(sample)
+    _check_coverage(sample, recipe, used)
     _check_marks(sample.hypotheses, recipe.tools.marked_morphs)
     sides = (sample.references, sample.hypotheses)
     _check_spelling(*(words_of(composed(side), recipe.tools.marked_morphs) for side in sides))
+
+
+def _check_coverage(lists: NBestLists, recipe: Recipe, used: set[str]) -> None:
+    if not used & {"clusters", "analyses"} or not len(lists.hypotheses.ids):
+        return
+    annotator = recipe.tools.annotator(recipe.sources(lists))
+    hypotheses = Annotated(annotator, lists)
+    if "clusters" in used and recipe.clusters:
+        units, given = hypotheses.units.types, recipe.given_clusters
+        if not any(unit in given or lower_case(unit) in given for unit in units):
+            _warn_of_no_coverage("clusters", units)
+    if "analyses" in used:
+        words, given = hypotheses.words.types, annotator.analyses
+        if not any(word in given or lower_case(word, "turkish") in given for word in words):
+            _warn_of_no_coverage("analyses", words)
+
+
+def _warn_of_no_coverage(option: str, words: list[str]) -> None:
+    log.warning(
+        "--%s has none of the hypotheses' words, such as %s, so its features tell nothing.",
+        *(option, listing(words[:3])),
+    )
 
 
 def _check_scores(lists: NBestLists) -> None:

@@ -22,6 +22,8 @@ class Candidates(NamedTuple):
     scores: Floats  # (hypotheses,): the recogniser's, less its first-best's
     row_starts: Ints  # uint64 (2 * hypotheses + 1,): kernels index faster with unsigned integers
     features: Ints  # uint32 (entries,)
+    other_scores: Floats  # float32 (hypotheses, scores): the real-valued features
+    other_places: Ints  # (lists, blocks seen): where their weights start, counted from the end
 
 
 def _relative_scores(scores: Floats, starts: Ints) -> Floats:
@@ -31,7 +33,11 @@ def _relative_scores(scores: Floats, starts: Ints) -> Floats:
 
 
 def candidates_of(
-    scores: Floats, starts: Ints, batches: Iterable[tuple[Ints, list[Rows], int]]
+    scores: Floats,
+    starts: Ints,
+    batches: Iterable[tuple[Ints, list[Rows], int]],
+    other_scores: Floats,
+    other_places: Ints,
 ) -> Candidates:
     """Each batch is its lists' starts, each template's features, and a bound on their numbers."""
     row_starts, features = array("q", [0]), array("i")
@@ -48,6 +54,8 @@ def candidates_of(
         _relative_scores(scores, starts),
         np.frombuffer(row_starts, np.uint64),
         np.frombuffer(features, np.uint32),
+        other_scores,
+        other_places,
     )
 
 

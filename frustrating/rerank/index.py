@@ -27,14 +27,14 @@ class FeatureIndex:
         self.templates, self.mode, self.domains = templates, mode, domains
         self._grows = True
         self._blocks = np.array(blocks_seen(mode, len(domains)), np.int32)  # (views, blocks seen)
-        self._n_blocks = int(self._blocks.max()) + 1
+        self.n_blocks = int(self._blocks.max()) + 1
         self._views = {domain: view % len(self._blocks) for view, domain in enumerate(domains)}
         self._symbols: dict[str, int] = {}
-        self._trie = Trie.of(len(templates) * self._n_blocks, np.empty(0, np.int64))
+        self._trie = Trie.of(len(templates) * self.n_blocks, np.empty(0, np.int64))
 
     @property
     def adapts(self) -> bool:
-        return self._n_blocks > 1
+        return self.n_blocks > 1
 
     @property
     def size(self) -> int:
@@ -51,8 +51,7 @@ class FeatureIndex:
 
     def encode(self, columns: Columns, domains: list[str], list_starts: Ints) -> list[Rows]:
         """For each template, the features of each hypothesis, as often as they occur."""
-        views = np.array([self._views.get(domain, 0) for domain in domains], np.int32)
-        views = views.repeat(np.diff(list_starts))
+        views = self._views_of(domains).repeat(np.diff(list_starts))
         symbols: dict[str, Ints] = {}
         tables = []
         for number, template in enumerate(self.templates):
@@ -60,6 +59,13 @@ class FeatureIndex:
             symbols |= {name: self._symbols_of(read[name]) for name in read if name not in symbols}
             tables.append(self._encode(number, read, [symbols[name] for name in read], views))
         return tables
+
+    def blocks_seen_by(self, domains: list[str]) -> Ints:
+        """(lists, blocks seen), from each list's domain."""
+        return self._blocks[self._views_of(domains)]
+
+    def _views_of(self, domains: list[str]) -> Ints:
+        return np.array([self._views.get(domain, 0) for domain in domains], np.int32)
 
     def _symbols_of(self, column: Column) -> Ints:
         known = self._symbols
@@ -80,7 +86,7 @@ class FeatureIndex:
             starts = starts + np.arange(len(starts))
         sources = [1 + list(read).index(atom.property.argument) for atom in atoms]
         values = [[source, atom.offset, 0, 0] for source, atom in zip(sources, atoms, strict=True)]
-        paths = [[[0, 0, seen, number * self._n_blocks], *values] for seen in range(n_seen)]
+        paths = [[[0, 0, seen, number * self.n_blocks], *values] for seen in range(n_seen)]
         program = Program(
             np.concatenate(paths),
             starts_of(list(map(len, paths))),
@@ -105,11 +111,13 @@ class FeatureIndex:
         """Names such as `W(2) call home`. A domain's own copy starts with the domain."""
         values, names = [*EDGES, *self._symbols], []
         for root, symbols in map(self._trie.path, features.tolist()):
-            template, block = divmod(root, self._n_blocks)
-            owner = f"{self.domains[block - 1]}: " if block else ""
+            template, block = divmod(root, self.n_blocks)
             spelled = " ".join(values[symbol] for symbol in symbols)
-            names.append(f"{owner}{self.templates[template].name} {spelled}")
+            names.append(self.in_block(f"{self.templates[template].name} {spelled}", block))
         return names
+
+    def in_block(self, name: str, block: int) -> str:
+        return f"{self.domains[block - 1]}: {name}" if block else name
 
     def pruned(self, weights: Floats) -> tuple["FeatureIndex", Floats]:
         """An index that no longer grows, of only the features with weights, and their weights."""

@@ -18,6 +18,7 @@ from frustrating.rerank.featurizer import Featurizer
 from frustrating.rerank.index import FeatureIndex
 from frustrating.rerank.lexicons import Lexicons
 from frustrating.rerank.lists import NBestLists, highest
+from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import learned_scores
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.tuning import Choice, HeldOut
@@ -92,7 +93,7 @@ class Model:
         for part in self.parts:
             active = np.flatnonzero(part.weights)
             owner = f"{part.domains[0]}: " if len(self.parts) > 1 else ""
-            names = (owner + name for name in part.featurizer.index.describe(active))
+            names = (owner + name for name in part.featurizer.describe(active))
             named.update(zip(names, part.weights[active].tolist(), strict=True))
         return dict(sorted(named.items(), key=lambda item: -item[1]))
 
@@ -119,6 +120,7 @@ class Model:
             {
                 "lexicons": part.featurizer.lexicons.state(),
                 "index": part.featurizer.index.state(),
+                "other_scores": list(map(list, part.featurizer.other_scores)),
                 "weights": part.weights,
                 "outcome": part.outcome._asdict(),
             }
@@ -132,17 +134,16 @@ class Model:
         annotator, parts = Annotator.from_state(state["annotator"]), []
         for part in state["parts"]:
             index = FeatureIndex.from_state(part["index"], recipe.templates, recipe.mode)
-            weights, outcome = (
-                part["weights"].astype(float, casting="no"),
-                Outcome(**part["outcome"]),
-            )
-            if weights.shape != (index.size,) or not np.isfinite(
+            scores = list(map(OtherScore.from_state, part.get("other_scores", [])))  # from format 2
+            featurizer = Featurizer(annotator, Lexicons.from_state(part["lexicons"]), index, scores)
+            weights = part["weights"].astype(float, casting="no")
+            outcome = Outcome(**part["outcome"])
+            if weights.shape != (featurizer.size,) or not np.isfinite(
                 weights.sum() + outcome.score_weight
             ):
                 raise ValueError("the weights don't fit the features")
             held_out = outcome.held_out and HeldOut(*outcome.held_out)
             outcome = outcome._replace(held_out=held_out, tried=[Choice(*c) for c in outcome.tried])
-            featurizer = Featurizer(annotator, Lexicons.from_state(part["lexicons"]), index)
             parts.append(Part(featurizer, weights, outcome))
         return Model(parts, state["about"])
 

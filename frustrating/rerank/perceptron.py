@@ -21,23 +21,26 @@ MARGINS = {"loss": 16.0, "plain": 0.0}
 
 
 @inlined
-def _learned_score(candidates: Candidates, hypothesis: int, weights: Floats) -> float:
+def _learned_score(candidates: Candidates, number: int, hypothesis: int, weights: Floats) -> float:
     starts, total = candidates.row_starts, 0.0
     for entry in range(starts[2 * hypothesis], starts[2 * hypothesis + 1]):
         total += weights[candidates.features[entry]]
     for entry in range(starts[2 * hypothesis + 1], starts[2 * hypothesis + 2]):
         total -= weights[candidates.features[entry]]
+    for column in range(candidates.other_scores.shape[1]):
+        for place in candidates.other_places[number]:
+            total += weights[place + column] * candidates.other_scores[hypothesis, column]
     return total
 
 
 @kernel
 def learned_scores(candidates: Candidates, lists: Ints, weights: Floats) -> Floats:
-    """w · Φ for each hypothesis of those lists, less its list's first hypothesis's."""
+    """w · Φ for each hypothesis of those lists, less a constant for each list."""
     starts = candidates.starts
     scores, end = np.empty((starts[lists + 1] - starts[lists]).sum()), 0
     for number in lists:
         for hypothesis in range(starts[number], starts[number + 1]):
-            scores[end] = _learned_score(candidates, hypothesis, weights)
+            scores[end] = _learned_score(candidates, number, hypothesis, weights)
             end += 1
     return scores
 
@@ -78,7 +81,7 @@ def _train_pass(
         oracle = rival = candidates.starts[number]
         oracle_score = rival_score = -np.inf
         for hypothesis in range(candidates.starts[number], candidates.starts[number + 1]):
-            score = _learned_score(candidates, hypothesis, weights)
+            score = _learned_score(candidates, number, hypothesis, weights)
             score += score_weight * candidates.scores[hypothesis]
             fewer = errors[oracle] - errors[hypothesis]
             if fewer > 0 or (fewer == 0 and score > oracle_score):
@@ -92,4 +95,11 @@ def _train_pass(
                     for entry in range(candidates.row_starts[row], candidates.row_starts[row + 1]):
                         weights[candidates.features[entry]] += step
                         early[candidates.features[entry]] += step * n_visits
+            for column in range(candidates.other_scores.shape[1]):
+                gap = (
+                    candidates.other_scores[oracle, column] - candidates.other_scores[rival, column]
+                )
+                for place in candidates.other_places[number]:
+                    weights[place + column] += gap
+                    early[place + column] += gap * n_visits
         n_visits += 1

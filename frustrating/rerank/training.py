@@ -18,6 +18,7 @@ from frustrating.rerank.index import FeatureIndex
 from frustrating.rerank.lexicons import learn_lexicons
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.model import Model, Outcome, Part, check_domains
+from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import Perceptron
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.tuning import Examples, best_of, tune
@@ -91,8 +92,11 @@ class _Trainer(NamedTuple):
         self.report("Preparing features", 0, 0)
         oracles, first_best = errors.oracles(lists)[~held], lists.first_best()[~held]
         lexicons = learn_lexicons(lists, oracles, first_best, recipe, self.annotator)
+        other_scores = (
+            OtherScore.learn(lists.take(np.flatnonzero(~held))) if lists.other_scores else []
+        )
         index = FeatureIndex(recipe.templates, recipe.mode, sorted(set(lists.domains)))
-        featurizer = Featurizer(self.annotator, lexicons, index)
+        featurizer = Featurizer(self.annotator, lexicons, index, other_scores)
         every = Examples(featurizer.candidates(lists, self.report), errors, np.arange(len(lists)))
         index.stop_growing()
 
@@ -102,22 +106,21 @@ class _Trainer(NamedTuple):
             held_out = Examples(
                 featurizer.candidates(dev, self.report), errors, np.arange(len(dev))
             )
-        weights, outcome = self._learn(every, np.flatnonzero(~held), held_out, index)
-        index, weights = index.pruned(weights)
-        return Part(Featurizer(self.annotator, lexicons, index), weights, outcome)
+        weights, outcome = self._learn(every, np.flatnonzero(~held), held_out, featurizer)
+        return Part(*featurizer.pruned(weights), outcome)
 
     def _learn(
-        self, every: Examples, not_held: Ints, held_out: Examples, index: FeatureIndex
+        self, every: Examples, not_held: Ints, held_out: Examples, featurizer: Featurizer
     ) -> tuple[Floats, Outcome]:
         recipe, tried, errors = self.recipe, [], None
         passes, score_weight = recipe.passes or 0, recipe.score_weight or 0.0
         if recipe.is_tuned:
             train = every._replace(lists=not_held)
-            tried = tune(train, held_out, index.size, recipe, self.threads, self.report)
+            tried = tune(train, held_out, featurizer.size, recipe, self.threads, self.report)
             errors, passes, score_weight = best_of(tried, recipe)
         score_weight = score_weight if passes else 1.0
 
-        perceptron = Perceptron(index.size, score_weight, recipe.update, recipe.seed)
+        perceptron = Perceptron(featurizer.size, score_weight, recipe.update, recipe.seed)
         for done in range(passes):
             self.report("Training", done, passes)
             perceptron.train_pass(every.candidates, every.errors.counts, every.lists)
@@ -126,4 +129,5 @@ class _Trainer(NamedTuple):
             # After tuning, its figure stands: these weights may have seen the held-out lists.
             errors = held_out.errors_with(weights, score_weight) if errors is None else errors
             judged = held_out.summary(errors)
-        return weights, Outcome(score_weight, passes, index.count_features(), judged, tried)
+        n_features = featurizer.index.count_features() + featurizer.size - featurizer.index.size
+        return weights, Outcome(score_weight, passes, n_features, judged, tried)

@@ -235,3 +235,14 @@ def test_the_targets_on_dstc2(public_data):
     train, dev, test = (read_nbest(folder, part) for part in ("train", "dev", "test"))
     assert Reranker("W(1,2)").fit(train, dev=dev).wer(test) <= 29.8
     assert Reranker("W(1,2,3)+C_B(1,2,3)").fit(train, dev=dev).wer(test) <= 29.0
+
+
+@pytest.mark.parametrize(
+    ("features", "option", "line"),
+    [("C_B(1)", "clusters", "01\t{}\t5\n"), ("R(1)", "analyses", "{} ev+Noun\n")],
+)
+@pytest.mark.parametrize("word", ["go", "zebra"])
+def test_a_file_that_covers_no_word_gets_a_warning(write, caplog, features, option, line, word):
+    file = {option: write("file", line.format(word))}
+    Reranker(features, passes=0, **file).fit(confused("x", "Go", "stop"))
+    assert (f"--{option} has none of the hypotheses' words" in caplog.text) == (word == "zebra")
