@@ -63,6 +63,7 @@ def compare(
     clusters: training.Clusters = None,
     vectors: training.Vectors = None,
     language: training.Language = None,
+    ignore_case: training.IgnoreCase = False,
     labels: training.Labels = None,
     engine: training.Engine = "native",
     paper: training.Paper = False,

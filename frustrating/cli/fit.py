@@ -38,6 +38,7 @@ def fit(
     clusters: training.Clusters = None,
     vectors: training.Vectors = None,
     language: training.Language = None,
+    ignore_case: training.IgnoreCase = False,
     labels: training.Labels = None,
     engine: training.Engine = "native",
     paper: training.Paper = False,

@@ -34,6 +34,7 @@ Vectors = Annotated[Path | None, option("--vectors", "FILE", "GloVe or word2vec 
 Language = Annotated[
     str | None, option("--language", "NAME", "For stems and lower-casing: english, turkish, ...")
 ]
+IgnoreCase = Annotated[bool, option("--ignore-case", None, "Make no use of capitals.")]
 Labels = Annotated[
     str | None,
     option(

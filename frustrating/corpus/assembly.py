@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder
+from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, TextColumn
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
 from frustrating.corpus.joining import joined
 from frustrating.corpus.labelling import tag_text
@@ -41,7 +41,7 @@ class PartBuilder:
         self._untagged: Record | None = None  # the first text with neither spans nor markup
         self.n_texts = self._n_spans = self._n_cuts_at_marks = 0
         self._has_cut_a_word = False
-        self._cuts: list[tuple[int, int]] = []  # the sentence and token of each
+        self._texts: list[str | None] = []  # of the sentences that came as raw text
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -67,14 +67,14 @@ class PartBuilder:
         if record.file is not self._files[-1][1]:
             self._files.append((len(self), record.file))
         self._lines.append(record.line)
+        self._texts.append(record.text if record.tokens is None else None)
         self._domains.append(self._domain_names.setdefault(record.domain, record.domain))
 
     def _tag_text(self, record: Record) -> tuple[list[str], list[str]]:
         tokens, tags, cuts = tag_text(record, self._tokenizer)
         self.n_texts += 1
         self._n_spans += len(record.spans or ())
-        for token, cut in cuts.items():
-            self._cuts.append((len(self), token))
+        for cut in cuts:
             around = (
                 (record.text or "")[max(cut - 20, 0) : cut],
                 (record.text or "")[cut : cut + 20],
@@ -130,11 +130,9 @@ class PartBuilder:
         tokens = self._spelled(self._tokens.build(), _token)
         tags = self._spelled(self._tags.build(), _tag)
         columns = {name: builder.build() for name, builder in self._columns.items()}
-        cuts = None
-        if self._cuts:
-            cuts = np.zeros(len(tokens.ids), bool)
-            cuts[[tokens.starts[sentence] + token for sentence, token in self._cuts]] = True
-        return Corpus(tokens, tags, self._checked_domains(), Scheme(), columns, cuts)
+        if self.n_texts:
+            tokens = TextColumn(tokens, self._texts)
+        return Corpus(tokens, tags, self._checked_domains(), Scheme(), columns)
 
     def _spelled(self, column: Column, spell: Callable[[Any], str]) -> Column:
         """JSON can hold any value. Checking each type, not each token, costs next to nothing."""
@@ -192,7 +190,6 @@ def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) ->
             part.domains,
             scheme,
             part.columns,
-            part.cuts,
         )
         for name, part in parts.items()
     }

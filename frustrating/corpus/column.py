@@ -29,7 +29,7 @@ class Column(Sequence[list[str]]):
     @staticmethod
     def of(sentences: Iterable[Iterable[Any]], name: str, *, unknown: bool = False) -> "Column":
         """Code the lists that a caller passed as `name`. With `unknown`, `None` is allowed."""
-        if type(sentences) is Column:
+        if isinstance(sentences, Column):
             return sentences
         builder = ColumnBuilder()
         try:
@@ -124,6 +124,46 @@ class Column(Sequence[list[str]]):
     def __repr__(self) -> str:
         rest = f" and {len(self) - 3:,} more" if len(self) > 3 else ""
         return f"Column({list(self[:3])}{rest})"
+
+
+class SplitText(list[str]):
+    """The tokens of a sentence that came as raw text."""
+
+    text: str | None
+
+
+class TextColumn(Column):
+    """Tokens that remember the raw text that they were cut from.
+
+    They are also cut at the edges of gold spans, which would give those spans away. So a model is
+    scored on the text, even after the sentences have been sliced or shuffled as lists.
+    """
+
+    __slots__ = ("texts",)
+
+    def __init__(self, tokens: Column, texts: list[str | None]) -> None:
+        """The text is `None` for a sentence that came as tokens."""
+        super().__init__(tokens.types, tokens.ids, tokens.starts)
+        self.texts = texts
+
+    def take(self, sentences: Ints) -> "TextColumn":
+        return TextColumn(super().take(sentences), [self.texts[n] for n in sentences.tolist()])
+
+    def renamed(self, names: Iterable[str]) -> "TextColumn":
+        return TextColumn(super().renamed(names), self.texts)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return found if isinstance(index, slice) else _with_text(found, self.texts[index])
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(_with_text, super().__iter__(), self.texts)
+
+
+def _with_text(tokens: list[str], text: str | None) -> SplitText:
+    sentence = SplitText(tokens)
+    sentence.text = text
+    return sentence
 
 
 class ColumnBuilder:

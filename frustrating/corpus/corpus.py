@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints, positions_of
-from frustrating.corpus.column import Column, code
+from frustrating.arrays import Ints
+from frustrating.corpus.column import Column, TextColumn, code
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
 
@@ -26,7 +26,7 @@ class Corpus:
     domains: list[str]  # one per sentence
     scheme: Scheme
     columns: dict[str, Column] = field(default_factory=dict)  # such as "pos"
-    cuts: Bools | None = None  # (tokens,): only a span's edge parts this token from the one before
+    gazetteers: dict[str, list[str]] = field(default_factory=dict)  # lists that came with the data
 
     @staticmethod
     def of(
@@ -38,6 +38,9 @@ class Corpus:
     ) -> "Corpus":
         """A corpus from lists, checked to line up. A tag may be `None` where it is unknown."""
         words = Column.of(tokens, "tokens")
+        if isinstance(tokens, list):
+            texts = [getattr(sentence, "text", None) for sentence in tokens]
+            words = TextColumn(words, texts) if any(texts) else words
         labels = aligned(Column.of(tags, "tags", unknown=True), "tags", words.starts)
         try:
             detected = detect_scheme(labels, scheme)
@@ -61,9 +64,7 @@ class Corpus:
             [self.domains[sentence] for sentence in sentences.tolist()],
             self.scheme,
             {name: column.take(sentences) for name, column in self.columns.items()},
-            None
-            if self.cuts is None
-            else self.cuts[positions_of(self.tokens.starts, sentences)[0]],
+            self.gazetteers,
         )
 
     def fingerprint(self) -> str:

@@ -8,8 +8,8 @@ from frustrating.corpus.readers.record import CharacterSpan, Record
 from frustrating.corpus.tokenizers import Offsets, Tokenizer
 
 
-def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], dict[int, int]]:
-    """The tokens, their BIO tags, and for each token that a span cut off, its offset.
+def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], list[int]]:
+    """The tokens, their BIO tags, and the offsets at which a span cut a word.
 
     The text is split without a look at the spans, or the tokens would give the labels away.
     """
@@ -26,7 +26,7 @@ def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str]
         slot = span.slot.strip()
         tags[first:last] = [f"B-{slot}"] + [f"I-{slot}"] * (last - first - 1)
     uncut = {start for start, _ in whole}
-    cuts = {token: start for token, start in enumerate(starts) if start not in uncut}
+    cuts = [start for start in starts if start not in uncut]
     return [text[start:end] for start, end in offsets], tags, cuts
 
 

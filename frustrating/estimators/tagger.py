@@ -31,6 +31,7 @@ class Tagger(SequenceEstimator):
         clusters: PathLike | Mapping[str, str] | None = None,
         vectors: PathLike | Vectors | None = None,
         language: str | None = None,
+        ignore_case: bool = False,
         tokenizer: str | None = None,
         scheme: str | None = None,
         labels: str | None = None,
@@ -57,6 +58,7 @@ class Tagger(SequenceEstimator):
         self.clusters = clusters
         self.vectors = vectors
         self.language = language
+        self.ignore_case = ignore_case
         self.tokenizer = tokenizer
         self.scheme = scheme
         self.labels = labels
@@ -128,7 +130,7 @@ class Tagger(SequenceEstimator):
         if not isinstance(text, str):
             raise DataError(f"tag takes one string, not {text!r:.60}. For tokens, use predict.")
         try:
-            offsets = self.model_.split(text, *domain_names(domain, 1))
+            offsets = self.model_.split(text, domain_names(domain, 1)[0])
         except SentenceError as error:
             raise error.alone() from None
         [analysis] = self.analyse([[text[start:end] for start, end in offsets]], domain)

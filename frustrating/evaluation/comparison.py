@@ -101,6 +101,7 @@ def compare(
     clusters: PathLike | Mapping[str, str] | None = None,
     vectors: PathLike | None = None,
     language: str | None = None,
+    ignore_case: bool = False,
     labels: str | None = None,
     engine: str = "native",
     paper: bool = False,

@@ -1,12 +1,13 @@
-"""Scoring a model on a corpus."""
+"""The one scoring path: what `tag` would give for a corpus, against its gold spans."""
 
-from itertools import accumulate, pairwise
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from frustrating.arrays import row_of_each
-from frustrating.corpus.column import Column
-from frustrating.corpus.corpus import Corpus, Sentences
+from frustrating.arrays import Ints
+from frustrating.corpus.column import UNKNOWN, Column, TextColumn
+from frustrating.corpus.corpus import Corpus, code_columns
 from frustrating.corpus.schemes import Scheme, Spans, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
 from frustrating.evaluation.scores import Scores, score_tags
@@ -19,44 +20,60 @@ def evaluate(
     model: Model, corpus: Corpus, jobs: int | None = None, told: list[str] | None = None
 ) -> Scores:
     """`told` are the domains that the model is given, if they are not the true ones."""
-    scheme = scheme_to_score(corpus, model.scheme)
+    scheme, domains = scheme_to_score(corpus, model.scheme), told or corpus.domains
     try:
-        predicted = _predict(model, corpus, told or corpus.domains, jobs)
+        words = _as_the_model_splits(model, corpus.tokens, domains)
+        batch = Words(words, code_columns(corpus.columns, words) if corpus.columns else {})
+        predicted = Column.of(model.predict(batch, domains, jobs=jobs), "tags")
     except SentenceError as error:
         text = " ".join(corpus.tokens[error.sentence][:8])
         raise DataError(f"Can't tag {text!r}: {error.problem}") from None
-    return score_tags(corpus.tags, predicted, corpus.domains, scheme, model.scheme)
+    if words is corpus.tokens:
+        return score_tags(corpus.tags, predicted, corpus.domains, scheme, model.scheme)
+    pieces, (in_gold, in_predicted) = _common_pieces(corpus.tokens, words)
+    gold = _on_pieces(corpus.tags, scheme, in_gold, pieces.starts)
+    predicted = _on_pieces(predicted, model.scheme, in_predicted, pieces.starts)
+    scores = score_tags(gold, predicted, corpus.domains, Scheme())
+    return replace(scores, words=pieces, has_spans=scheme.has_spans)
 
 
-def _predict(model: Model, corpus: Corpus, domains: list[str], jobs: int | None) -> Sentences:
-    """A cut that only a gold span made would give it away, so the model sees the word whole."""
-    if corpus.cuts is None:
-        return model.predict(Words(corpus.tokens, corpus.columns), domains, jobs=jobs)
-    sentences, cuts = list(corpus.tokens), corpus.cuts
-    opens = np.ones(len(cuts), bool)  # a token that the model sees starts here
-    for number in np.unique(row_of_each(corpus.tokens.starts)[cuts]).tolist():
-        tokens, first = sentences[number], corpus.tokens.starts[number]
-        tokenizer = model.tokenizers[model.route(domains[number], number).part]
-        seen: list[str] = []
-        for start, end in pairwise(
-            [*np.flatnonzero(~cuts[first : first + len(tokens)]), len(tokens)]
-        ):
-            own_cuts = {0, *(at for at, _ in tokenizer.offsets("".join(tokens[start:end])))}
-            for place, at in enumerate(
-                accumulate(map(len, tokens[start : end - 1]), initial=0), start
-            ):
-                opens[first + place] = at in own_cuts
-                seen.append(("" if at in own_cuts else seen.pop()) + tokens[place])
-        sentences[number] = seen
-    words = Column.of(sentences, "tokens")
-    columns = {
-        name: Column(c.types, c.ids[opens], words.starts) for name, c in corpus.columns.items()
-    }
-    tags = Column.of(model.predict(Words(words, columns), domains, jobs=jobs), "tags")
-    found, owners = find_spans(tags, model.scheme), opens.cumsum() - 1
-    first, last = found.first[owners] & opens, found.last[owners] & np.roll(opens, -1)
-    spans = Spans(found.slots, found.slot_ids[owners], first, last, corpus.tokens.starts)
-    return spans.spell(model.scheme)
+def _as_the_model_splits(model: Model, tokens: Column, domains: list[str]) -> Column:
+    if not isinstance(tokens, TextColumn):
+        return tokens
+    sentences = list(tokens)
+    for number, text in enumerate(tokens.texts):
+        if text:
+            offsets = model.split(text, domains[number], number)
+            sentences[number] = [text[start:end] for start, end in offsets]
+    return tokens if tokens == sentences else Column.of(sentences, "tokens")
+
+
+def _common_pieces(first: Column, second: Column) -> tuple[Column, list[Ints]]:
+    """One text cut wherever either splitting cuts it, and each piece's token in both.
+
+    Spans are equal on these pieces just when they cover the same characters.
+    """
+    # Both hold every character but white space, so places are counted in those characters.
+    spelt = [[token or " " for token in each.types] for each in (first, second)]
+    ends = [
+        np.array(list(map(len, types)), np.int64)[each.ids].cumsum()
+        for types, each in zip(spelt, (first, second), strict=True)
+    ]
+    cuts = np.union1d(*ends)
+    text = "".join(map(spelt[0].__getitem__, first.ids.tolist()))
+    pieces = [text[start:end] for start, end in pairwise([0, *cuts.tolist()])]
+    starts = np.searchsorted(cuts, np.append(0, ends[0])[first.starts], side="right")
+    column = Column.of([pieces[a:b] for a, b in pairwise(starts.tolist())], "tokens")
+    return column, [np.searchsorted(own, cuts) for own in ends]
+
+
+def _on_pieces(tags: Column, scheme: Scheme, owners: Ints, starts: Ints) -> Column:
+    """BIO tags for the pieces of the tagged tokens."""
+    spans, opens = find_spans(tags, scheme), np.diff(owners, prepend=-1) > 0
+    first, last = spans.first[owners] & opens, spans.last[owners] & np.roll(opens, -1)
+    spelt = Spans(spans.slots, spans.slot_ids[owners], first, last, starts).spell(Scheme())
+    ids = np.where(tags.unknown()[owners], len(spelt.types), spelt.ids)
+    return Column([*spelt.types, UNKNOWN], ids, starts)
 
 
 def scheme_to_score(corpus: Corpus, learned: Scheme) -> Scheme:

@@ -79,7 +79,8 @@ def sample_sentences(test: Corpus, sentences: Ints, count: int, seed: int) -> li
 
 def tagged_pieces(test: Corpus, scores: Scores, sentence: int) -> list[Piece]:
     """The sentence as that system tagged it."""
-    words, bounds = test.tokens[sentence], test.tokens.starts[sentence : sentence + 2]
+    tokens = scores.words or test.tokens
+    words, bounds = tokens[sentence], tokens.starts[sentence : sentence + 2]
     first, last = np.searchsorted(scores.predicted_spans[0], bounds)
     slots, pieces, done = list(scores.slots), [], 0
     for start, end, slot in scores.predicted_spans[:, first:last].T - [bounds[0], bounds[0], 0]:

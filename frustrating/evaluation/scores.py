@@ -60,6 +60,8 @@ class Scores:
     by_sentence: Ints = field(repr=False, compare=False)  # (sentences, 3), as in `Counts`
     gold_spans: Ints = field(repr=False, compare=False)  # (3, spans): start, end, index in `slots`
     predicted_spans: Ints = field(repr=False, compare=False)
+    # What the spans count in, if the model split the text otherwise than the corpus has it.
+    words: Column | None = field(default=None, repr=False, compare=False)
 
     @property
     def metric(self) -> str:

@@ -20,7 +20,7 @@ from frustrating.errors import FrustratingError, ModelError
 from frustrating.files import PathLike, write_atomically
 from frustrating.limits import MAX_MODEL_BYTES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAGIC = b"frustrating\n"
 _HEADER = struct.Struct("<12sI32s")
 _DTYPES = ("<i4", "<i8", "<f2", "<f4", "<f8")
@@ -100,9 +100,9 @@ def _read_header(path: PathLike, header: bytes) -> bytes:
     if len(header) < _HEADER.size:
         raise ModelError(f"{path} is damaged or cut short: it ends inside its header.")
     _, version, checksum = _HEADER.unpack(header)
-    if version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise ModelError(
-            f"{path} has format version {version}, and this release reads version "
+            f"{path} has format version {version}, and this release reads versions up to "
             f"{FORMAT_VERSION}. Upgrade frustrating, unless the file is damaged."
         )
     return bytes(checksum)

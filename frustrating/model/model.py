@@ -58,9 +58,9 @@ class Model(Predictor[Extractor]):
     def n_weights(self) -> int:
         return sum(len(part.labeller.weights.values) for part in self.parts)
 
-    def split(self, text: str, domain: str | None) -> Offsets:
+    def split(self, text: str, domain: str | None, sentence: int = 0) -> Offsets:
         """Where the text's tokens are, if it is split as the training data was."""
-        return self.tokenizers[self.route(domain).part].offsets(text)
+        return self.tokenizers[self.route(domain, sentence).part].offsets(text)
 
     def use_device(self, device: str | None) -> None:
         """Where to tag. `None` leaves the choice to the model."""

@@ -41,6 +41,7 @@ class Recipe:
     scheduler: Any = None  # a Dask address or client
     lstm: LSTMSettings | None = None  # in the LSTM modes, which have no use for `settings`
     device: str | None = None
+    ignore_case: bool = False
 
     @staticmethod
     def of(
@@ -51,6 +52,7 @@ class Recipe:
         clusters: PathLike | Mapping[str, str] | None = None,
         vectors: PathLike | Vectors | None = None,
         language: str | None = None,
+        ignore_case: bool = False,
         tokenizer: str | None = None,
         labels: str | None = None,
         engine: str = "native",
@@ -96,6 +98,7 @@ class Recipe:
             scheduler,
             _lstm_settings(given) if is_lstm else None,
             device,
+            bool(ignore_case),
         )
 
     def for_mode(self, mode: str) -> "Recipe":
@@ -123,6 +126,7 @@ class Recipe:
         )
         return {name: summary[name] for name in names} | {
             "features": features if built_in or summary["paper"] else summary["templates"] + "\n",
+            "ignore_case": summary.get("ignore_case", False),
             "gazetteers": given.gazetteer,
             "clusters": given.cluster or None,
             "vectors": given.vector,
@@ -135,6 +139,7 @@ class Recipe:
             "features": os.path.basename(self.features.source),
             "templates": self.features.text,
             "language": self.resources.language,
+            "ignore_case": self.ignore_case,
             "labels": self.labels if _adapts(self.mode) else None,
         }
         if self.lstm:

@@ -170,7 +170,7 @@ def prepare_sentences(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
             slot_values, folds = induce_gazetteers(lowered, spans, language)
             lexicons = replace(lexicons, seen_as=slot_values)
     text = "".join(corpus.tokens.types)
-    spelling = Spelling(language, ignore_case=text in (text.lower(), text.upper()))
+    spelling = Spelling(language, recipe.ignore_case or text in (text.lower(), text.upper()))
     words = Words(corpus.tokens, corpus.columns, folds)
     extractor = Extractor.fit(templates.templates, spelling, lexicons, words)
     gold = Gold.from_spans(corpus.tags, corpus.scheme, templates.scheme)

@@ -93,7 +93,7 @@ def test_wrong_indices_under_a_right_checksum_never_reach_a_kernel(tiny, data):
 def test_other_files_are_named_for_what_they_are(tiny, tmp_path, monkeypatch):
     path, whole = tmp_path / "file", tiny[1]
     for content, message in [
-        (whole[:12] + (2).to_bytes(4, "little") + whole[16:], "format version 2.*Upgrade"),
+        (whole[:12] + (3).to_bytes(4, "little") + whole[16:], "format version 3.*Upgrade"),
         (pickle.dumps(np.arange(3)), "not a model file"),
         (json.dumps({"tokens": []}).encode(), "not a model file"),
         (b"lCRF" + bytes(99), "from_crfsuite"),
