@@ -1,5 +1,7 @@
 """Brown clustering against PyPI's `brown-clustering`, on one thread.
 
+Liang's `wcluster` is the stronger peer, but it is in no registry. The docs give its time in words.
+
 Both get the same lower-cased tokens in memory, as one stream, after a warm-up that compiles them.
 A time covers counting, the merges and the tree. The peer takes several minutes.
 """
@@ -61,7 +63,7 @@ def rows(data):
     (slow, their_bits), (fast, bits) = (measure(method, speeches, 200) for method in (peer, ours))
     yield [
         *("State of the Union", f"{len(speeches):,}", 200, f"{slow:.0f} / {fast:.2f}"),
-        *(f"**{slow / fast:.0f}x**", f"{their_bits:.4f} / {bits:.4f}"),
+        *(f"{slow / fast:.0f}x", f"{their_bits:.4f} / {bits:.4f}"),
     ]
     english = read_tokens(sorted((data / "text").glob("en-*.txt.gz")))
     seconds, bits = measure(ours, english, 1000)

@@ -79,6 +79,12 @@ def rows(data):
             ours(folder, mode, *PLAIN),
             False,
         )
+    yield few_labels_row(data)
+
+
+def few_labels_row(data):
+    folder = data / "slots" / "wnut17"
+    return row("wnut17", "One domain", *peer(folder, "union"), ours(folder, "union", *PLAIN))
 
 
 def fitting(data):

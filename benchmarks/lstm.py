@@ -1,6 +1,7 @@
 """`kd-l` with its default recipe and GloVe vectors: an epoch, and a whole `fit`."""
 
 import tempfile
+import time
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from benchmarks.harness import FRUSTRATING, NAMES, glove, median_seconds, micro_f1, run, table
 from frustrating import Tagger, read_corpus
+from frustrating.arrays import starts_of
 from frustrating.extras import neural
 from frustrating.model.groups import groups_of
 from frustrating.model.recipe import Recipe
@@ -34,7 +36,7 @@ def our_seconds(learner):
 def plain_seconds(learner, group, prepared, settings):
     import torch
 
-    from benchmarks.plain_lstm import PlainNetwork, epoch
+    from benchmarks.plain_lstm import PlainNetwork, epoch, optimisers_of
 
     shape, views = learner.network.shape, learner.network.views
     inputs = neural("inputs").Inputs.of(prepared.batch, prepared.encoder)
@@ -50,21 +52,47 @@ def plain_seconds(learner, group, prepared, settings):
     sentences = [[each[a:b] for each in tables] for a, b in pairwise(inputs.starts)]
     batches = [(group.domain_ids[b[0]], [sentences[n] for n in b]) for b in learner.batches()]
     network = PlainNetwork(shape, [view.labels for view in views], settings.dropout)
-    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
-    epoch(network, optimiser, batches[:40])
-    return median_seconds(lambda: epoch(network, optimiser, batches), 1)
+    optimisers = optimisers_of(network, settings.learning_rate)
+    epoch(network, optimisers, batches[:40])
+    return median_seconds(lambda: epoch(network, optimisers, batches), 1)
+
+
+def recurrence_seconds(learner, lengths):
+    """`nn.LSTM`'s and ours: two LSTMs alone, forward and backward, over an epoch's batches."""
+    import torch
+
+    from benchmarks.plain_lstm import run_packed
+
+    network = learner.network
+    width, hidden = network.shape.width, network.shape.hidden
+    theirs = [torch.nn.LSTM(width, hidden, bidirectional=True) for _ in range(2)]
+    ours = [each["lstm"].detach().requires_grad_() for each in (network.shared, network.own[0])]
+    sides, seconds = [(run_packed, theirs), (neural("recurrence").run_lstms, ours)], np.zeros(2)
+    for batch in learner.batches():
+        starts = starts_of(np.sort(lengths[batch])[::-1])
+        inputs = torch.randn(starts[-1], width, requires_grad=True)
+        for side, (run_lstms, lstms) in enumerate(sides):
+            begun = time.perf_counter()
+            sum(run_lstms(inputs, starts, lstms)).sum().backward()
+            seconds[side] += time.perf_counter() - begun
+    return seconds
 
 
 def epoch_rows(data):
     recipe = Recipe.of("kd-l", vectors=glove(data), device="cpu")
     for name in CORPORA:
-        learner, *rest = started(read_corpus(data / "slots" / name, "train"), recipe)
-        theirs, ours = plain_seconds(learner, *rest, recipe.lstm), our_seconds(learner)
-        yield NAMES[name], f"{theirs:.1f} s", f"{ours:.1f} s", f"**{theirs / ours:.1f}x**"
+        corpus = read_corpus(data / "slots" / name, "train")
+        learner, *rest = started(corpus, recipe)
+        works = {
+            "All of it": (plain_seconds(learner, *rest, recipe.lstm), our_seconds(learner)),
+            "The LSTMs alone": recurrence_seconds(learner, corpus.tokens.lengths),
+        }
+        for work, (theirs, ours) in works.items():
+            yield NAMES[name], work, f"{theirs:.1f} s", f"{ours:.1f} s", f"**{theirs / ours:.1f}x**"
 
 
 def epochs(data):
-    return table(["An epoch of", "Plain loop", "frustrating", "Ratio"], epoch_rows(data))
+    return table(["An epoch of", "Work", "Peer", "frustrating", "Ratio"], epoch_rows(data), 2)
 
 
 def domain_rows(data):
