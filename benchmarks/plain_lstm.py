@@ -1,7 +1,7 @@
 """The peer for `kd-l`: the same network and data in a straightforward padded PyTorch loop.
 
 It is given its sentences ready coded, and it lets the backward direction read the padding, which
-is wrong but keeps `nn.LSTM` on its fastest code. Like ours, it has sparse embeddings and fused Adam.
+is wrong but keeps `nn.LSTM` on its fastest code. It has our sparse embeddings and fused Adam.
 """
 
 import numpy as np
