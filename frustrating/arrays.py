@@ -42,16 +42,3 @@ def batches_of(rows: Ints, starts: Ints, size: int) -> list[Ints]:
     """The rows, cut into runs that cover about `size` positions."""
     ends = (starts[rows + 1] - starts[rows]).cumsum()
     return np.split(rows, np.flatnonzero(np.diff(ends // size)) + 1)
-
-
-def check_indices(indices: Ints, limit: int) -> Ints:
-    """For arrays out of a file: kernels check no bounds, so theirs are checked on the way in."""
-    if indices.dtype != np.int32 or indices.ndim != 1 or np.any((indices < 0) | (indices >= limit)):
-        raise ValueError("an index is out of range")
-    return indices
-
-
-def check_starts(starts: Ints, n_rows: int, n_entries: int) -> Ints:
-    if starts.shape != (n_rows + 1,) or starts[-1] != n_entries or np.any(np.diff(starts) < 0):
-        raise ValueError("rows don't add up")
-    return starts

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints, check_indices
+from frustrating.arrays import Floats, Ints
 from frustrating.errors import ModelError
 from frustrating.files import PathLike
 from frustrating.limits import MAX_LABELS
+from frustrating.stored import check_indices
 
 _HEADER = struct.Struct("<4sI4s9I")
 _FEATURE = np.dtype([("kind", "<i4"), ("source", "<i4"), ("label", "<i4"), ("weight", "<f8")])

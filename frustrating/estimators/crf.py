@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import fields
 from functools import cached_property
+from inspect import signature
 from numbers import Real
 from typing import Any, Self
 
@@ -177,7 +178,7 @@ class CRF(SequenceEstimator):
         if "model_" not in vars(self) and path is not None and os.path.exists(path):
             with open(path, "rb") as file:
                 is_crfsuite = file.read(4) == b"lCRF"
-            self.model_ = DictModel.from_crfsuite(path) if is_crfsuite else DictModel.load(path)[0]
+            self.model_ = (self.from_crfsuite if is_crfsuite else self.load)(path).model_
         super()._fitted()
         return self.model_
 
@@ -244,7 +245,7 @@ class CRF(SequenceEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        model, settings = DictModel.load(path)
+        model, settings = DictModel.load(path, signature(CRF).parameters)
         crf = cls(**settings)
         crf.model_ = model
         return crf

@@ -16,13 +16,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Ints, check_indices, check_starts, starts_of
+from frustrating.arrays import Ints
 from frustrating.corpus.column import Column, ColumnBuilder
 from frustrating.corpus.normalize import check_language, lower_case
 from frustrating.corpus.tokenizers import pieces
 from frustrating.features.properties import CACHED_WORDS
 from frustrating.features.trie import Trie, child, grow
 from frustrating.kernels import int64, kernel, subroutine
+from frustrating.stored import check_form, check_indices, checked_starts, names
 
 ROLES = ["first", "inner", "last", "whole"]
 """A token's place in a match."""
@@ -110,9 +111,10 @@ class Gazetteers:
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> "Gazetteers":
+        check_form(state, {"names": names, "pieces": names, "language": str | None})
         ids = check_indices(state["ids"], len(state["pieces"]))
-        starts = check_starts(starts_of(state["lengths"]), len(state["lists"]), len(ids))
         lists = check_indices(state["lists"], len(state["names"]))
+        starts = checked_starts(state["lengths"], len(lists), len(ids))
         entries = Column(state["pieces"], ids, starts)
         return Gazetteers(state["names"], entries, lists, state["language"])
 

@@ -4,11 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
+
 from frustrating.corpus.normalize import lower_case
 from frustrating.features.gazetteers import Gazetteers
 from frustrating.features.vectors import Vectors
+from frustrating.stored import array_of, check_form, require, string_table, strings
 
 _COMPOUND: dict[str, Any] = {"gazetteer": Gazetteers, "seen_as": Gazetteers, "vector": Vectors}
+_FORMS = {
+    **dict.fromkeys(("gazetteer", "seen_as"), dict),
+    **dict.fromkeys(("cluster", "vector_cluster"), string_table),
+    "vector": {"words": strings, "values": array_of(np.float16, 2)},
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,10 @@ class Lexicons:
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> "Lexicons":
+        check_form(state, {name: _FORMS[name] for name in state})
+        if "vector" in state:
+            words, values = state["vector"]["words"], state["vector"]["values"]
+            require(len(words) == len(values) and values.size, "the vectors don't fit their words")
         return Lexicons(
             **{
                 name: _COMPOUND[name].from_state(value) if name in _COMPOUND else value

@@ -10,6 +10,7 @@ import numpy as np
 
 from frustrating.arrays import Ints
 from frustrating.kernels import int64, kernel, subroutine
+from frustrating.stored import array_of, check_form
 
 Result = TypeVar("Result")
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -33,7 +34,8 @@ class Trie(NamedTuple):
     @staticmethod
     def checked(n_roots: int, keys: Ints) -> "Trie":
         """For edges out of a file: each must be new, and start above itself."""
-        trie = Trie.of(n_roots, keys.astype(np.int64, casting="no"))
+        check_form(keys, array_of(np.int64), "a trie")
+        trie = Trie.of(n_roots, keys)
         parents = trie.edges() >> 32
         if len(parents) < len(keys) or np.any(parents >= n_roots + np.arange(len(parents))):
             raise ValueError("the edges don't form a trie")

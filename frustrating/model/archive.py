@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from frustrating.errors import FrustratingError, ModelError
+from frustrating.errors import ModelError, SettingError, TemplateError
 from frustrating.files import PathLike, write_atomically
 from frustrating.limits import MAX_MODEL_BYTES
 
@@ -79,7 +79,7 @@ def read_archive(path: PathLike, kind: str, build: Callable[[dict[str, Any]], Lo
         if tree["kind"] != kind:
             raise ModelError(f"{path} holds {_KINDS[tree['kind']]}, not {_KINDS[kind]}.")
         return build(tree)
-    except FrustratingError:
+    except (ModelError, SettingError, TemplateError):  # such as an extra that isn't installed
         raise
     except (
         ArithmeticError,

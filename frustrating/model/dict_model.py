@@ -24,6 +24,7 @@ from frustrating.model.groups import Prepared
 from frustrating.model.labeller import Labeller
 from frustrating.model.predictor import Part, Predictor
 from frustrating.model.trainer import Trainer, usable_sentences
+from frustrating.stored import NUMBER, check_form, names, require
 
 
 class DictModel(Predictor[AttributeIndex]):
@@ -56,10 +57,10 @@ class DictModel(Predictor[AttributeIndex]):
     def from_crfsuite(path: PathLike) -> "DictModel":
         """The file doesn't say which tags may follow which, so all may."""
         found = read_crfsuite(path)
-        labels, names = found.label_names, found.attribute_names
+        labels, attributes = found.label_names, found.attribute_names
         blocks = np.full_like(found.labels, SHARED)
         weights = Weights.sorted(
-            len(names), found.attributes, blocks, found.labels, found.values, found.transitions
+            len(attributes), found.attributes, blocks, found.labels, found.values, found.transitions
         )
         view = View(np.array([SHARED], np.int32), np.arange(len(labels), dtype=np.int32))
         scheme = _scheme_if_any(code_labels([labels], "labels"))
@@ -68,7 +69,7 @@ class DictModel(Predictor[AttributeIndex]):
         labeller = Labeller(
             labels, [DEFAULT_DOMAIN], [view], weights, outcome, scheme, scheme, anything
         )
-        return DictModel([Part(AttributeIndex(names), labeller)])
+        return DictModel([Part(AttributeIndex(attributes), labeller)])
 
     @cached_property
     def labels(self) -> list[str]:
@@ -118,11 +119,15 @@ class DictModel(Predictor[AttributeIndex]):
         return pack("crf", {"settings": settings, "parts": self._state()})
 
     @staticmethod
-    def load(path: PathLike) -> tuple["DictModel", dict[str, Any]]:
-        """And the settings that were saved with it."""
-        return read_archive(
-            path, "crf", lambda tree: (DictModel._from_state(tree["parts"]), tree["settings"])
-        )
+    def load(path: PathLike, known: Iterable[str]) -> tuple["DictModel", dict[str, Any]]:
+        """And the settings that were saved with it, whose names must be `known`."""
+
+        def build(tree: dict[str, Any]) -> tuple[DictModel, dict[str, Any]]:
+            check_form(tree, {"settings": {str: str | NUMBER}})
+            require(set(known).issuperset(tree["settings"]), "a setting is unknown")
+            return DictModel._from_state(tree["parts"]), tree["settings"]
+
+        return read_archive(path, "crf", build)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return DictModel._from_state, (self._state(),)
@@ -134,6 +139,7 @@ class DictModel(Predictor[AttributeIndex]):
 
     @staticmethod
     def _from_state(parts: list[dict[str, Any]]) -> "DictModel":
+        check_form(parts, [{"attributes": names}])
         return DictModel(
             [
                 Part(

@@ -7,15 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Bools, Floats, check_indices, check_starts, starts_of
-from frustrating.corpus.schemes import Scheme
+from frustrating.arrays import Bools, Floats, Ints
+from frustrating.corpus.schemes import SCHEMES, Scheme
 from frustrating.crf.problem import Outcome, View, Weights
 from frustrating.crf.scoring import Heavy, Scorer, score_tokens
 from frustrating.features.matrix import TokenFeatures
 from frustrating.limits import MAX_LABELS
 from frustrating.model.decoding import Decoder
 from frustrating.model.gold import Gold
-from frustrating.model.grammar import States
+from frustrating.model.grammar import States, spellings
+from frustrating.stored import (
+    FLOATS,
+    NUMBER,
+    check_form,
+    check_indices,
+    checked_starts,
+    names,
+    one_of,
+    require,
+)
 
 _MOST_LABEL_PAIRS = 4_000_000  # in the decoders that are kept, at about 20 bytes each
 
@@ -94,32 +104,55 @@ class Labeller:
 
     @staticmethod
     def from_state(state: dict[str, Any], n_attributes: int) -> "Labeller":
-        labels, domains = state["labels"], state["domains"]
-        values = state["weights"].astype(float, casting="no")
-        if len(labels) > MAX_LABELS:
-            raise ValueError("too many labels")
+        check_form(state, _FORM)
+        labels, domains, values = state["labels"], state["domains"], state["weights"]
+        require(0 < len(labels) <= MAX_LABELS and domains, "there are no labels or no domains")
         transitions = np.zeros((len(labels), len(labels)))
-        transitions.ravel()[state["transition_pairs"]] = state["transitions"]
+        pairs = check_indices(state["transition_pairs"], transitions.size)
+        transitions.ravel()[pairs] = state["transitions"]
         weights = Weights(
-            check_starts(starts_of(state["weights_per_attribute"]), n_attributes, len(values)),
-            check_indices(state["weight_blocks"].reshape(len(values)), len(domains) + 1),
-            check_indices(state["weight_labels"].reshape(len(values)), len(labels)),
-            values.reshape(len(values)),
+            checked_starts(state["weights_per_attribute"], n_attributes, len(values)),
+            check_indices(state["weight_blocks"], len(domains) + 1),
+            check_indices(state["weight_labels"], len(labels)),
+            values,
             transitions,
         )
+        require(len(weights.blocks) == len(weights.labels) == len(values), "weights are missing")
         views = [
             View(
-                check_indices(v["blocks"], len(domains) + 1),
-                check_indices(v["labels"], len(labels)),
+                _ascending(view["blocks"], len(domains) + 1),
+                _ascending(view["labels"], len(labels)),
             )
-            for v in state["views"]
+            for view in state["views"]
         ]
-        if len(views) not in (1, len(domains)):
-            raise ValueError("the domains and their views don't match")
-        schemes = Scheme(**state["scheme"]), Scheme(**state["inner_scheme"])
+        require(len(views) in (1, len(domains)), "the domains and their views don't match")
+        scheme, inner = Scheme(**state["scheme"]), Scheme(**state["inner_scheme"])
         seen = None
-        if state["seen"] is not None:
+        if state["seen"] is None:
+            for label in labels:
+                spelt = dict(spellings(inner.read(label).slot, inner, scheme))
+                require(label in spelt, "a label is not in its scheme")
+        else:
             seen = np.zeros((len(labels) + 1,) * 2, bool)
-            seen.ravel()[state["seen"]] = True
+            seen.ravel()[check_indices(state["seen"], seen.size, np.int64)] = True
         outcome = Outcome(**state["outcome"])
-        return Labeller(labels, domains, views, weights, outcome, *schemes, seen)
+        return Labeller(labels, domains, views, weights, outcome, scheme, inner, seen)
+
+
+_SCHEME_FORM = {"name": one_of(SCHEMES), "outside": str, "separator": str, "lower_case": bool}
+_FORM = {
+    "labels": names,
+    "domains": names,
+    "views": [dict],
+    "weights": FLOATS,
+    "transitions": FLOATS,
+    "outcome": {"loss": NUMBER, "iterations": int, "reason": str},
+    "scheme": _SCHEME_FORM,
+    "inner_scheme": _SCHEME_FORM,
+}
+
+
+def _ascending(indices: Any, limit: int) -> Ints:
+    checked = check_indices(indices, limit)
+    require(len(checked) and np.all(np.diff(checked) > 0), "a view is empty or out of order")
+    return checked

@@ -14,11 +14,22 @@ import torch
 from frustrating.arrays import Floats
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
+from frustrating.limits import MAX_HIDDEN_SIZE
 from frustrating.model.model import Model
 from frustrating.model.predictor import Part, Predictor, Route
 from frustrating.neural.devices import choose_device, torch_threads
 from frustrating.neural.inputs import Inputs
-from frustrating.neural.network import Network, Shape
+from frustrating.neural.network import CHOICES, Network, Shape
+from frustrating.stored import array_of, between, check_form, one_of, require
+
+_FORM = {
+    "shape": {
+        "width": between(1, 1 << 20),
+        "hidden": between(1, MAX_HIDDEN_SIZE),
+        "directions": between(1, 2),
+    },
+    "weights": {str: array_of(np.float32, ndim=None)},
+}
 
 
 class NeuralPredictor(Predictor[Extractor]):
@@ -73,12 +84,13 @@ class NeuralModel(NeuralPredictor, Model):
     @staticmethod
     def from_state(state: dict[str, Any]) -> "NeuralModel":
         frame, networks = Model._from_state(state["frame"]), []
+        check_form(frame.about, {"mode": one_of(CHOICES)})
+        check_form(state["networks"], [_FORM], "networks")
         for (extractor, labeller), stored in zip(frame.parts, state["networks"], strict=True):
             sizes = {"n_attributes": extractor.n_attributes, "n_labels": len(labeller.labels)}
-            weights = {
-                name: torch.from_numpy(values.astype(np.float32, casting="no"))
-                for name, values in stored["weights"].items()
-            }
+            weights = {name: torch.from_numpy(each) for name, each in stored["weights"].items()}
+            if vectors := extractor.lexicons.vector:
+                require(vectors.values.shape[1] <= stored["shape"]["width"], "vectors are too wide")
             try:
                 network = Network(
                     frame.about["mode"], Shape(**stored["shape"] | sizes), labeller.views

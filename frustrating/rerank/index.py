@@ -16,6 +16,7 @@ from frustrating.features.trie import Trie
 from frustrating.rerank.columns import Columns
 from frustrating.rerank.notation import columns_of
 from frustrating.sparse import ALL_ONES, Rows
+from frustrating.stored import check_form, names, require
 
 _END = -1  # as a type id, it reads the row of the second of the `EDGES`
 
@@ -109,12 +110,12 @@ class FeatureIndex:
 
     def describe(self, features: Ints) -> list[str]:
         """Names such as `W(2) call home`. A domain's own copy starts with the domain."""
-        values, names = [*EDGES, *self._symbols], []
+        values, described = [*EDGES, *self._symbols], []
         for root, symbols in map(self._trie.path, features.tolist()):
             template, block = divmod(root, self.n_blocks)
             spelled = " ".join(values[symbol] for symbol in symbols)
-            names.append(self.in_block(f"{self.templates[template].name} {spelled}", block))
-        return names
+            described.append(self.in_block(f"{self.templates[template].name} {spelled}", block))
+        return described
 
     def in_block(self, name: str, block: int) -> str:
         return f"{self.domains[block - 1]}: {name}" if block else name
@@ -141,7 +142,9 @@ class FeatureIndex:
 
     @staticmethod
     def from_state(state: dict[str, Any], templates: list[Template], mode: str) -> "FeatureIndex":
-        self = FeatureIndex(templates, mode, list(state["domains"]))
+        check_form(state, {"domains": names, "values": names})
+        require(state["domains"], "there are no domains")
+        self = FeatureIndex(templates, mode, state["domains"])
         self._grows = False
         self._symbols = {value: n for n, value in enumerate(state["values"], len(EDGES))}
         self._trie = Trie.checked(self._trie.n_roots, state["edges"])

@@ -17,6 +17,7 @@ from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.triggers import Trigger, choose_triggers
+from frustrating.stored import check_form, string_table
 
 UNCLASSED = "<unk>"
 
@@ -34,8 +35,9 @@ class Lexicons(NamedTuple):
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> "Lexicons":
-        triggers = [(str(first), str(second)) for first, second in state["triggers"]]
-        return Lexicons(dict(state["brown"]), EditClasses(dict(state["edit"])), triggers)
+        check_form(state, {"brown": string_table, "edit": string_table, "triggers": [(str, str)]})
+        triggers = [(first, second) for first, second in state["triggers"]]
+        return Lexicons(state["brown"], EditClasses(state["edit"]), triggers)
 
 
 def learn_lexicons(

@@ -18,10 +18,12 @@ from frustrating.rerank.featurizer import Featurizer
 from frustrating.rerank.index import FeatureIndex
 from frustrating.rerank.lexicons import Lexicons
 from frustrating.rerank.lists import NBestLists, highest
+from frustrating.rerank.notation import layers_of
 from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import learned_scores
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.tuning import Choice, HeldOut
+from frustrating.stored import FLOATS, NUMBER, between, check_form, require
 
 log = logging.getLogger(__name__)
 
@@ -130,22 +132,31 @@ class Model:
 
     @staticmethod
     def _from_state(state: dict[str, Any]) -> "Model":
+        check_form(state, _FORM)
         recipe = Recipe.of(**state["about"]["options"])
         annotator, parts = Annotator.from_state(state["annotator"]), []
+        require(
+            annotator.sources.keys() >= layers_of(recipe.templates).keys(), "a layer is missing"
+        )
         for part in state["parts"]:
             index = FeatureIndex.from_state(part["index"], recipe.templates, recipe.mode)
             scores = list(map(OtherScore.from_state, part.get("other_scores", [])))  # from format 2
             featurizer = Featurizer(annotator, Lexicons.from_state(part["lexicons"]), index, scores)
-            weights = part["weights"].astype(float, casting="no")
-            outcome = Outcome(**part["outcome"])
-            if weights.shape != (featurizer.size,) or not np.isfinite(
-                weights.sum() + outcome.score_weight
-            ):
-                raise ValueError("the weights don't fit the features")
+            weights, outcome = part["weights"], Outcome(**part["outcome"])
+            require(len(weights) == featurizer.size, "the weights don't fit the features")
+            require(np.abs(weights).max() <= _HEAVIEST, "a weight is too large to add up")
             held_out = outcome.held_out and HeldOut(*outcome.held_out)
             outcome = outcome._replace(held_out=held_out, tried=[Choice(*c) for c in outcome.tried])
             parts.append(Part(featurizer, weights, outcome))
         return Model(parts, state["about"])
+
+
+_HEAVIEST = 1e150
+_OUTCOME_FORM = {"score_weight": between(0, _HEAVIEST, NUMBER), "passes": int, "n_features": int}
+_FORM = {
+    "about": {"options": dict, "acoustic_scale": NUMBER | None},
+    "parts": [{"weights": FLOATS, "outcome": _OUTCOME_FORM}],
+}
 
 
 def check_domains(lists: NBestLists, known: list[str]) -> None:

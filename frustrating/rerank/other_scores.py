@@ -11,7 +11,9 @@ import numpy as np
 from frustrating.arrays import Floats, row_of_each
 from frustrating.errors import DataError
 from frustrating.rerank.lists import NBestLists
+from frustrating.stored import NUMBER, between, check_form
 
+_UNITS = (1e-100, 1e100)  # the least and the most
 _WIDEST_GAP = 30.0  # in those units. One update from a score like -1e10 would undo all the others
 
 
@@ -27,16 +29,14 @@ class OtherScore(NamedTuple):
         for name in sorted(lists.other_scores):
             gaps = np.abs(_gaps(lists, name))
             if np.any(gaps > 0):
-                unit = float(np.clip(np.median(gaps[gaps > 0]), 1e-100, 1e100))
+                unit = float(np.clip(np.median(gaps[gaps > 0]), *_UNITS))
                 found.append(OtherScore(name, unit, _first_without(lists, name) is None))
         return found
 
     @staticmethod
     def from_state(state: list[Any]) -> "OtherScore":
-        score = OtherScore(*state)
-        if not (isinstance(score.name, str) and 0 < score.unit < np.inf):
-            raise ValueError("a score has no name or no unit")
-        return score
+        check_form(state, (str, between(*_UNITS, NUMBER), bool), "a score")
+        return OtherScore(*state)
 
     def values(self, lists: NBestLists) -> Floats:
         """For each hypothesis. One that lacks the score counts as its list's median."""

@@ -18,6 +18,7 @@ from frustrating.rerank.annotation.pieces import Pieces, composed, with_marks, w
 from frustrating.rerank.annotation.tokens import Parse, Token
 from frustrating.rerank.annotation.udpipe import Parser
 from frustrating.rerank.lists import NBestLists
+from frustrating.stored import between, check_form, one_of, require, string_table
 
 log = logging.getLogger(__name__)
 
@@ -136,14 +137,20 @@ class Annotator:
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> "Annotator":
-        sources, parser = dict(state["sources"]), None
+        check_form(state, {"marked": bool, "sources": dict, "analyses": string_table})
+        sources, parser, segmenter = state["sources"], None, None
+        check_form(sources, {layer: one_of(_SOURCES[layer]) for layer in sources})
+        require(state["marked"] or "marked_morphs" not in sources.values(), "morphs are unmarked")
         if "udpipe" in sources.values():
             content = state["udpipe"].tobytes()[: state["udpipe bytes"]]
             parser = Parser(content, "The reranker's UDPipe model")
             if sources.get("relation") == "udpipe":
                 parser.find_heads()
-        segmenter = Segmenter(state["morphs"]) if "morfessor" in sources.values() else None
-        return Annotator(bool(state["marked"]), sources, segmenter, dict(state["analyses"]), parser)
+        if "morfessor" in sources.values():
+            check_form(state["morphs"], {str: between(1, 1 << 62)}, "morphs")
+            require(state["morphs"] and all(state["morphs"]), "a morph is missing")
+            segmenter = Segmenter(state["morphs"])
+        return Annotator(state["marked"], sources, segmenter, state["analyses"], parser)
 
 
 class Annotated:
