@@ -16,6 +16,8 @@ def settings_of(
     crf: Recipe | None, lstm: Recipe | None, experiment: Experiment, seed: int
 ) -> dict[str, Any]:
     """Of the kinds of model that were trained. Beside a CRF's, an LSTM's differences are marked."""
+    if crf and len(experiment.domains) == 1:  # then every mode is Union
+        crf = crf.for_mode("union")
     settings = _settings(crf) if crf else {}
     if crf and crf.tune:
         settings |= {"c2": "tuned", "c2_domain": None}

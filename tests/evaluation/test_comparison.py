@@ -119,6 +119,8 @@ def test_options_that_no_mode_uses_are_refused_and_never_signed(modes):
     signature = compare(train, train, modes=modes).signature
     assert "labels" not in signature
     assert "c2_domain" not in signature
+    alone = corpus_of(("a", "call home/place"))
+    assert "c2_domain" not in compare(alone, alone, c2_domain=50).signature
 
 
 def test_curves_grow_the_target_alone(trainings, train):
