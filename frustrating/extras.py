@@ -5,7 +5,12 @@ from typing import Any
 
 from frustrating.errors import SettingError
 
-_EXTRAS = {"distributed": "dask", "morfessor": "rerank", "torch": "neural", "ufal.udpipe": "rerank"}
+_EXTRAS = {
+    "distributed": "dask",
+    "torch": "neural",
+    **dict.fromkeys(("morfessor", "ufal.udpipe"), "rerank"),
+    **dict.fromkeys(("openpyxl", "pyarrow.ipc", "pyarrow.parquet"), "tables"),
+}
 
 
 def import_extra(module: str) -> Any:

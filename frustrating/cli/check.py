@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from frustrating.cli.data_options import DomainField, Encoding, Format, SchemeName, TokenizerName
+from frustrating.cli import data_options as reading
 from frustrating.cli.terminal import out
 from frustrating.text import printable
 
@@ -29,18 +29,22 @@ def check(
         typer.Option(metavar="NAME", help="Match gazetteers by this language's rules of case."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    format: Format = None,
-    encoding: Encoding = None,
-    domain_field: DomainField = None,
-    scheme: SchemeName = None,
-    tokenizer: TokenizerName = None,
+    format: reading.Format = None,
+    encoding: reading.Encoding = None,
+    domain_field: reading.DomainField = None,
+    scheme: reading.SchemeName = None,
+    tokenizer: reading.TokenizerName = None,
+    text_field: reading.TextField = None,
+    token_field: reading.TokenField = None,
+    tag_field: reading.TagField = None,
 ) -> None:
-    """Show each domain's size, and what in the data will hurt a model or its scores."""
-    from frustrating.corpus.audit import audit
-    from frustrating.corpus.reading import ReadOptions, read_parts
-    from frustrating.corpus.summary import summarize, training_part
+    """Show how the data is read, each domain's size, and what will hurt a model or its scores."""
+    from frustrating.arguments import arguments_for
+    from frustrating.corpus.audit import Finding, audit, sample_sentences
+    from frustrating.corpus.reading import ReadOptions, read_data
+    from frustrating.corpus.summary import describe_reading, summarize, training_part
 
-    parts = read_parts(data, ReadOptions(format, encoding, domain_field, scheme, tokenizer))
+    parts, how = read_data(data, ReadOptions(**arguments_for(ReadOptions, locals())))
     train = training_part(parts)
     unmatched = []
     if gazetteers:
@@ -51,8 +55,14 @@ def check(
         unmatched = lists.unmatched(train.tokens)
     domains, total = summarize(parts)
     findings = audit(parts, unmatched)
+    if how.warnings:
+        message = "Warnings about how the data was read"
+        findings.insert(0, Finding("doubtful_reading", len(how.warnings), message, how.warnings))
+    description, samples = describe_reading(parts, how), sample_sentences(train)
     if as_json:
         report = {
+            "reading": description,
+            "samples": samples,
             "scheme": train.scheme.name,
             "columns": list(train.columns),
             "domains": {name: asdict(sizes) for name, sizes in domains.items()},
@@ -61,9 +71,10 @@ def check(
         }
         print(json.dumps(report, indent=2))
     else:
-        _print_sizes(domains, total)
         columns = f" Extra columns: {', '.join(train.columns)}." if train.columns else ""
-        out().print(printable(f"Tag scheme: {train.scheme.name}.{columns}"), soft_wrap=True)
+        for line in [description + columns, "", *(f"  {sample}" for sample in samples)]:
+            out().print(printable(line), soft_wrap=True)
+        _print_sizes(domains, total)
         _print_findings(findings)
 
 

@@ -85,6 +85,9 @@ def compare(
     domain_field: reading.DomainField = None,
     scheme: reading.SchemeName = None,
     tokenizer: reading.TokenizerName = None,
+    text_field: reading.TextField = None,
+    token_field: reading.TokenField = None,
+    tag_field: reading.TagField = None,
 ) -> None:
     """Train NoAdapt, Union and Daume, or other modes, and show their scores side by side."""
     from frustrating.arguments import arguments_for

@@ -9,8 +9,8 @@ Format = Annotated[
     option(
         "--format",
         "NAME",
-        "jsonl, json, conll, seq, csv, tsv, inline, rasa or text. "
-        "By default, told from the file's name and content.",
+        "jsonl, json, conll, nltk, seq, csv, tsv, xlsx, parquet, arrow, inline, rasa, snips or "
+        "text. By default, told from the file's name and content.",
     ),
 ]
 Encoding = Annotated[
@@ -26,6 +26,22 @@ DomainField = Annotated[
         "NAME",
         "The field or column that holds the domain. "
         "By default: domain, scenario, the file's or folder's name, then intent.",
+    ),
+]
+TextField = Annotated[
+    str | None,
+    option("--text-field", "NAME", "The field, or column's number, that holds raw text."),
+]
+TokenField = Annotated[
+    str | None, option("--token-field", "NAME", "The field, or column's number, that holds tokens.")
+]
+TagField = Annotated[
+    str | None,
+    option(
+        "--tag-field",
+        "NAME",
+        "The field, or column's number, that holds the tags or spans. "
+        "In CoNLL-U, also xpos or a key in MISC.",
     ),
 ]
 SchemeName = Annotated[

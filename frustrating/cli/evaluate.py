@@ -30,8 +30,12 @@ def evaluate(
     domain_field: reading.DomainField = None,
     scheme: reading.SchemeName = None,
     tokenizer: reading.TokenizerName = None,
+    text_field: reading.TextField = None,
+    token_field: reading.TokenField = None,
+    tag_field: reading.TagField = None,
 ) -> None:
     """Score a model on the test part of DATA, by domain and by slot."""
+    from frustrating.arguments import arguments_for
     from frustrating.corpus.parts import PARTS, UNSPLIT
     from frustrating.corpus.reading import ReadOptions, read_parts
     from frustrating.evaluation.evaluate import evaluate
@@ -43,9 +47,8 @@ def evaluate(
     model.use_device(device)
     if scheme is None and not model.scheme.has_spans:
         scheme = model.scheme.name
-    options = ReadOptions(
-        format, encoding, domain_field, scheme, tokenizer or model.about["tokenizer"]
-    )
+    tokenizer = tokenizer or model.about["tokenizer"]
+    options = ReadOptions(**arguments_for(ReadOptions, locals()))
     [(part, corpus)] = read_parts(data, options, [part]).items()
     trained_on = model.about["data"]
     is_training_set = (

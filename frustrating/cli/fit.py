@@ -66,6 +66,9 @@ def fit(
     domain_field: reading.DomainField = None,
     scheme: reading.SchemeName = None,
     tokenizer: reading.TokenizerName = None,
+    text_field: reading.TextField = None,
+    token_field: reading.TokenField = None,
+    tag_field: reading.TagField = None,
 ) -> None:
     """Train a tagger on the train part of DATA, and save it."""
     started = time.perf_counter()
@@ -81,14 +84,11 @@ def fit(
     data = training.data_or_sample(data)
     check_output(output, [*data_files(data), *recipe.files(), *filter(None, [warm_start])])
     previous = Model.load(warm_start) if warm_start else None
-    options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
+    options = ReadOptions(**arguments_for(ReadOptions, locals()))
     parts = read_parts(data, options, ["train", "dev"] if recipe.uses_dev else ["train"])
     dev = parts.pop("dev", None)
     [corpus] = (parts or read_parts(data, options, ["train"])).values()
-    domains = counted(len(set(corpus.domains)), "domain")
-    log.info(
-        "Training %s on %s in %s.", MODES[recipe.mode], counted(len(corpus), "sentence"), domains
-    )
+    log.info("Training %s on %s.", MODES[recipe.mode], counted(len(corpus), "sentence"))
     with progress_bar() as report:
         model = train_model(corpus, recipe, dev=dev, previous=previous, jobs=jobs, report=report)
     model.save(output)

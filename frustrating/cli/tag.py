@@ -27,7 +27,7 @@ def tag(
     model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
     source: Annotated[
         Path | None,
-        typer.Argument(metavar="INPUT", help="Text or data. By default, or with -, stdin."),
+        typer.Argument(metavar="INPUT", help="A sentence a line, or data. By default, stdin."),
     ] = None,
     text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Tag this.")] = None,
     domain: Annotated[
@@ -50,8 +50,11 @@ def tag(
     format: reading.Format = None,
     encoding: reading.Encoding = None,
     domain_field: reading.DomainField = None,
+    text_field: reading.TextField = None,
+    token_field: reading.TokenField = None,
 ) -> None:
     """Find the slots in sentences. Shown in colour, or written as JSON Lines."""
+    from frustrating.arguments import arguments_for
     from frustrating.corpus.reading import ReadOptions, Record, read_records
     from frustrating.model.model import Model
     from frustrating.model.stream import Extras, tag_records
@@ -62,7 +65,7 @@ def tag(
     model.use_device(device)
     source = source or Path("-")
     if text is None:
-        records = read_records(source, ReadOptions(format, encoding, domain_field))
+        records = read_records(source, ReadOptions(**arguments_for(ReadOptions, locals())))
     else:
         records = iter([Record("--text", 0, text=text)])
     piped = text is None and source == Path("-")

@@ -1,6 +1,5 @@
 """Where all formats meet: records are checked and coded into corpora."""
 
-import logging
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
@@ -8,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from frustrating.corpus.checks import File, files_of
 from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, TextColumn
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
 from frustrating.corpus.joining import joined
 from frustrating.corpus.labelling import tag_text
 from frustrating.corpus.normalize import compose
-from frustrating.corpus.readers.record import Record
+from frustrating.corpus.readers.record import Reading, Record
 from frustrating.corpus.schemes import (
     Scheme,
     TagError,
@@ -24,14 +24,12 @@ from frustrating.corpus.schemes import (
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, listing
 
-logger = logging.getLogger(__name__)
-
 
 class PartBuilder:
     """Takes one part's records. It keeps only integers, and each sentence's place for errors."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer: Tokenizer, reading: Reading) -> None:
+        self._tokenizer, self._reading = tokenizer, reading
         self._tokens, self._tags = ColumnBuilder(), ColumnBuilder()
         self._columns: dict[str, ColumnBuilder] = {}
         self._domain_names: dict[str | None, str | None] = {}
@@ -51,8 +49,7 @@ class PartBuilder:
         if tokens is None:
             tokens, tags = self._tag_text(record)
         elif tags is None:
-            known = f" The fields are {listing(record.fields)}." if record.fields else ""
-            raise record.error(f"The tokens have no 'tags'.{known}")
+            raise record.error("The tokens have no tags.")
         if len(tokens) != len(tags):
             raise record.error(f"There are {len(tokens)} tokens but {len(tags)} tags.")
         try:
@@ -83,10 +80,9 @@ class PartBuilder:
                 self._n_cuts_at_marks += 1
             elif not self._has_cut_a_word:
                 self._has_cut_a_word = True
-                logger.warning(
-                    "%s: A span starts or ends inside a word, which is split there: %r. "
-                    "If that isn't meant, check the offsets.",
-                    *(record.place, "|".join(around)),
+                self._reading.warn(
+                    f"{record.place}: A span starts or ends inside a word, which is split there: "
+                    f"{'|'.join(around)!r}. If that isn't meant, check the offsets."
                 )
         if record.spans is None and self._untagged is None:
             self._untagged = record
@@ -100,9 +96,12 @@ class PartBuilder:
                 self._columns[name].append(record.columns.get(name, ()))
             else:
                 del self._columns[name]
-                logger.warning(
-                    "%s: %r lacks a value for each token, so it is no column.", record.place, name
+                self._reading.warn(
+                    f"{record.place}: {name!r} lacks a value for each token, so it is no column."
                 )
+
+    def files(self) -> list[File]:
+        return files_of(self._files, len(self))
 
     def place(self, sentence: int) -> str:
         file = bisect_right(self._files, sentence, key=lambda entry: entry[0]) - 1
@@ -116,16 +115,15 @@ class PartBuilder:
         """The part, with a scheme that is still to be detected."""
         # Text without markup has no slots, but that can't be all there is, or stand among tokens.
         if self._untagged and not self._n_spans:
-            fields = self._untagged.fields
-            raise self._untagged.error(
-                "The text has no tags, spans or inline slots."
-                + (f" The fields are {listing(fields)}." if fields else "")
-            )
+            message = "The text has no tags, spans or inline slots."
+            if fields := self._untagged.fields:
+                message += f" The fields are {listing(fields)}. Choose one with --tag-field."
+            raise self._untagged.error(message)
         if self._n_cuts_at_marks > max(self._n_spans / 50, 2) and self._tokenizer.name == "words":
-            logger.warning(
-                "%s: %d words were split at a mark such as ' or - only because a span ends there, "
-                "which hints at the labels. --tokenizer punctuation splits all words alike.",
-                *(self._files[1][1], self._n_cuts_at_marks),
+            self._reading.warn(
+                f"{self._files[1][1]}: {self._n_cuts_at_marks} words were split at a mark such as "
+                "' or - only because a span ends there, which hints at the labels. "
+                "--tokenizer punctuation splits all words alike."
             )
         tokens = self._spelled(self._tokens.build(), _token)
         tags = self._spelled(self._tags.build(), _tag)

@@ -55,6 +55,23 @@ def audit(parts: Parts, unmatched_gazetteers: Sequence[str] = ()) -> list[Findin
     ]
 
 
+def sample_sentences(part: Corpus, count: int = 3) -> list[str]:
+    """Sentences with spans from all over the part, as they were read: `call [home](contact)`."""
+    spans = find_spans(part.tags, part.scheme)
+    tagged = np.unique(row_of_each(part.tags.starts)[spans.first])
+    rows = tagged if len(tagged) else np.arange(len(part))
+    shown = []
+    for sentence in np.unique(rows[np.linspace(0, len(rows) - 1, count).astype(int)]).tolist():
+        start, words = part.tags.starts[sentence], []
+        for position, word in enumerate(part.tokens[sentence], start):
+            opening = "[" if spans.first[position] else ""
+            closing = f"]({spans.slots[spans.slot_ids[position]]})" if spans.last[position] else ""
+            words.append(opening + word + closing)
+        more = " ..." if len(words) > 2 * _SHOWN_TOKENS else ""
+        shown.append(f"{part.domains[sentence]}: {' '.join(words[: 2 * _SHOWN_TOKENS])}{more}")
+    return shown
+
+
 def _listed(kind: str, message: str, items: Iterable[str]) -> Finding:
     examples = list(items)
     return Finding(kind, len(examples), message, examples)

@@ -11,20 +11,18 @@ from typing import NamedTuple
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path
+from frustrating.corpus.readers.options import ReadOptions
+from frustrating.corpus.readers.record import Reading
 from frustrating.corpus.readers.seq import SEQ_NAMES, seq_files
+from frustrating.corpus.side_files import sort_out
 from frustrating.errors import DataError, listing, suggest
+from frustrating.files import PathLike
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHARD = re.compile(r"(?:\d|of|part|shard|batch|data|set|[\W_])*", re.IGNORECASE)
 _NOT_DATA_NAME = re.compile(
-    r"[.~#].*|__\w+|.*~|thumbs\.db|desktop\.ini|makefile|readme(?:[\W_].*)?"
+    r"[.~#].*|__\w+|.*~|thumbs\.db|desktop\.ini|makefile|cache-\w+\.arrow|readme(?:[\W_].*)?"
     r"|(?:licen[cs]e|copying|notice|changelog|citation)(?:\.txt|\.cff)?",
-    re.IGNORECASE,
-)
-# Label lists and the like, which exports leave beside the data. A domain could have such a name.
-_SIDE_FILE = re.compile(
-    r"(?:dataset_\w+|metadata|state|config|stats)\.(?:json|ya?ml)"
-    r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.txt|\.json)?",
     re.IGNORECASE,
 )
 _NOT_DATA_SUFFIX = re.compile(
@@ -33,20 +31,18 @@ _NOT_DATA_SUFFIX = re.compile(
     re.IGNORECASE,
 )
 _UNREADABLE_SUFFIX = re.compile(
-    r"\.(?:7z|arrow|bz2|docx|numbers|ods|parquet|pickle|pkl|spacy|tar|tgz|xlsx?|xz|zip|zst)",
+    r"\.(?:7z|bz2|docx|numbers|ods|pickle|pkl|spacy|tar|tgz|xls|xz|zip|zst)",
     re.IGNORECASE,
 )
+_RASA_HEADING = re.compile(rb"^(?:\xef\xbb\xbf)?##\s*(?:intent|lookup)\s*:", re.MULTILINE)
+_RASA_PROJECT_FILES = ("domain.yml", "credentials.yml", "endpoints.yml")
+_MOST_WARNINGS = 5
 
 
 class DataFile(NamedTuple):
     path: Path
     part: str | None = None
     domain: str | None = None
-
-
-class Listing(NamedTuple):
-    files: list[DataFile]
-    left_out: dict[Path, str]  # files that might be data, and why they aren't read
 
 
 class _Name(NamedTuple):
@@ -60,36 +56,48 @@ class _Name(NamedTuple):
 def candidate_files(path: Path) -> list[Path]:
     """The files that may be data. `seq.in` stands for the files beside it."""
     if os.path.isdir(path):
-        return list(_walk(path, set()))
+        is_rasa_project = any(os.path.isfile(path / name) for name in _RASA_PROJECT_FILES)
+        folder = path / "data" if is_rasa_project and os.path.isdir(path / "data") else path
+        return list(_walk(folder, set()))
     if plain_path(path).name in SEQ_NAMES:
         return [seq_files(path.parent).get("seq.in", path)]
     return [path]
 
 
-def list_data(path: Path, format: str | None = None, skipped: Collection[Path] = ()) -> Listing:
-    if not os.path.isdir(path):
+def list_data(
+    data: PathLike, options: ReadOptions, reading: Reading, skipped: Collection[Path] = ()
+) -> list[DataFile]:
+    """The files to read, with a warning about any that might be data and are left out."""
+    if not isinstance(data, str | os.PathLike) or data == "":
+        raise DataError(f"Expected the path of a file or a folder, not {data!r:.60}.")
+    if not os.path.isdir(path := Path(data)):
         _check_is_readable(path)
-        return Listing([DataFile(candidate_files(path)[0])], {})
+        return [DataFile(candidate_files(path)[0])]
     paths = [file for file in candidate_files(path) if file not in skipped]
     left_out = {file: _advice(file) for file in paths if _is_unreadable(file)}
-    side_files = [file for file in paths if _SIDE_FILE.fullmatch(file.name)]
-    paths = _without_twins(sorted({*paths} - {*left_out, *side_files}), format)
-    names = _read_names(path, paths)
+    paths, lists, doubtful = sort_out(sorted({*paths} - {*left_out}), options, reading)
+    names = _read_names(path, _without_twins(paths, options.format))
     parted = {file: name for file, name in names.items() if name.part}
-    if not parted:
-        left_out |= dict.fromkeys(side_files, "By its name it holds no sentences.")
-    elif len(parted) < len(names):
+    if 0 < len(parted) < len(names):
         strays = [file for file in names if file not in parted]
         _check_strays(path, strays, parted)
         left_out |= dict.fromkeys(strays, "Its name has no train, dev or test in it.")
         names = parted
+    # Beside the parts, a list of labels is only to be expected.
+    for file, name in _read_names(path, doubtful).items():
+        if name.part or not parted:
+            left_out[file] = "It has no spans, and by its name it is a list of labels or the like."
     if not names:
         reasons = "".join(f" {file.name}: {why}" for file, why in list(left_out.items())[:1])
         raise DataError(f"{path} holds no data files.{reasons}")
+    reading.files_passed_over += [file.name for file in dict.fromkeys([*left_out, *doubtful])]
+    for file, reason in list(left_out.items())[:_MOST_WARNINGS]:
+        reading.warn(f"Left out {file}. {reason}")
+    if len(left_out) > _MOST_WARNINGS:
+        reading.warn(f"Left out {len(left_out) - _MOST_WARNINGS} more files.")
     domains = _domains(names)
-    return Listing(
-        [DataFile(file, names[file].part, domains.get(file)) for file in names], left_out
-    )
+    files = [DataFile(file, names[file].part, domains.get(file)) for file in names]
+    return files + list(map(DataFile, lists))
 
 
 def parts_by_name(folder: Path, paths: list[Path]) -> dict[Path, str | None]:
@@ -108,7 +116,8 @@ def _check_is_readable(path: Path) -> None:
     if str(path) != "-" and not os.path.exists(path):
         beside = glob.glob("*", root_dir=path.parent)
         advice = suggest(path.name, beside)
-        raise DataError(f"{path} does not exist. {advice * advice.startswith('Did')}".strip())
+        advice = f" {advice}" if advice.startswith("Did") else ""
+        raise DataError(f"{path} does not exist.{advice}")
     if _is_unreadable(path):
         raise DataError(f"{path}: {_advice(path)}")
 
@@ -128,11 +137,20 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
             if not entry.name.startswith((".", "__")):
                 yield from _walk(entry, visited)
         elif words:
-            yield from [entry] * (entry == words)
-        elif plain.name == "nlu.md" or not (
-            _NOT_DATA_NAME.fullmatch(plain.name) or _NOT_DATA_SUFFIX.fullmatch(plain.suffix)
+            if entry == words:
+                yield entry
+        elif not _NOT_DATA_NAME.fullmatch(plain.name) and (
+            not _NOT_DATA_SUFFIX.fullmatch(plain.suffix) or _is_rasa_markdown(entry)
         ):
             yield entry
+
+
+def _is_rasa_markdown(path: Path) -> bool:
+    """Other Markdown is notes, reports or Rasa's stories."""
+    if plain_path(path).name == "nlu.md":
+        return True
+    is_markdown = path.suffix.lower() == ".md" and os.access(path, os.R_OK)
+    return is_markdown and _RASA_HEADING.search(path.read_bytes()) is not None
 
 
 def _stem(path: Path) -> Path:

@@ -31,8 +31,8 @@ def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str]
 
 
 def _checked_spans(record: Record, text: str) -> list[CharacterSpan]:
-    spans = sorted(set(record.spans or ()))
-    for start, end, slot in spans:
+    spans = sorted({span._replace(quoted=None) for span in record.spans or ()})
+    for start, end, slot, _ in spans:
         if not 0 <= start <= end <= len(text):
             raise record.error(
                 f"The {slot!r} span {start}-{end} isn't within the text's {len(text)} characters."

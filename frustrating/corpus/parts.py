@@ -5,7 +5,8 @@ UNSPLIT = "all"
 
 _NAMES = {
     **dict.fromkeys(("train", "training", "trainset"), "train"),
-    **dict.fromkeys(("dev", "devel", "devset", "val", "valid", "validation", "eval"), "dev"),
+    **dict.fromkeys(("dev", "devel", "devset", "val", "valid", "eval"), "dev"),
+    **dict.fromkeys(("validate", "validation"), "dev"),
     **dict.fromkeys(("test", "testing", "testset"), "test"),
     **{"testa": "dev", "testb": "test"},  # CoNLL-2003's
 }

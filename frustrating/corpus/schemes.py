@@ -1,7 +1,7 @@
 """Tag schemes: the ways of spelling spans as one tag per token."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +16,19 @@ _PREFIXES = {"bio": "BIIB", "iob1": "IIII", "iobes": "BIES", "bilou": "BILU", "b
 SCHEMES = (*_PREFIXES, "bare", "token")
 """`bare` is slot names without prefixes. `token` is tags that aren't spans, such as PoS."""
 
-_PREFIXED = re.compile(r"([BIESLUM])(?:([-_])(.+))?", re.IGNORECASE | re.DOTALL | re.ASCII)
-_SURELY_PREFIXED = re.compile(r"[BIESLUMbi][-_]\S+")
+PLACEHOLDERS = frozenset({"0", "_", "-", "*"})
+"""What some files have in place of the outside tag."""
+
+_PREFIXED = re.compile(r"(?P<mark>[BIESLUM])(?:(?P<gap>[-_])(?P<slot>.+))?", re.I | re.S | re.A)
+_SUFFIXED = re.compile(r"(?P<slot>.+)(?P<gap>[-_])(?P<mark>[BIESLUM])", re.I | re.S | re.A)
+_SURELY_A_SPAN_TAG = re.compile(r"[BIESLUMbi][-_]\S+|[^\W\d]\S+[-_][BIES]")
 _MOST_TAGS_IN_A_SMALL_SET = 12
 _OUTSIDE = frozenset({"o", "other", "others", "outside"})
 
 
 def looks_like_tag(text: str) -> bool:
     """Whether a cell of an unnamed column is surely a tag: `O` or `B-city`, but not `e-mail`."""
-    return text in ("O", "others") or _SURELY_PREFIXED.fullmatch(text) is not None
+    return text in ("O", "others") or _SURELY_A_SPAN_TAG.fullmatch(text) is not None
 
 
 class TagError(DataError):
@@ -49,6 +53,7 @@ class Scheme:
     outside: str = "O"
     separator: str = "-"
     lower_case: bool = False
+    suffixes: bool = False  # `city-B` for `B-city`
 
     @property
     def has_spans(self) -> bool:
@@ -61,17 +66,17 @@ class Scheme:
             return Meaning(tag, True, True)
         if self.name == "bare":
             return Meaning(None if tag.lower() == self.outside.lower() else tag, False, False)
-        if tag.lower() in _OUTSIDE:
+        if tag == self.outside or tag.lower() in _OUTSIDE:
             return Meaning(None, False, False)
-        match = _PREFIXED.fullmatch(tag)
+        match = (_SUFFIXED if self.suffixes else _PREFIXED).fullmatch(tag)
         if not match:
             raise TagError(
                 f"The tag {tag!r} is neither {self.outside!r} nor a prefix and a slot, like "
                 "'B-city'. Correct it, or name the data's scheme with --scheme.",
                 tag,
             )
-        prefix = match[1].upper()
-        return Meaning(match[3] or "", prefix in "BSU", prefix in "ELSU")
+        prefix = match["mark"].upper()
+        return Meaning(match["slot"] or "", prefix in "BSU", prefix in "ELSU")
 
     def spell(self, slot: str | None, first: bool, last: bool, touching: bool = False) -> str:
         """The tag of a token in a span. A `touching` span directly follows one of the same slot."""
@@ -83,7 +88,8 @@ class Scheme:
         prefix = (single if last else begin) if first else (end if last else inner)
         if self.name == "iob1" and first and touching:
             prefix = "B"
-        return (prefix.lower() if self.lower_case else prefix) + (slot and self.separator + slot)
+        pieces = [prefix.lower() if self.lower_case else prefix, slot]
+        return self.separator.join(filter(None, pieces[::-1] if self.suffixes else pieces))
 
 
 class Spans(NamedTuple):
@@ -147,25 +153,46 @@ def detect_scheme(tags: Column, name: str | None = None) -> Scheme:
             f"is {MAX_LABELS:,}. Are these the words rather than their tags?",
             by_count[0],
         )
-    outside = next((tag for tag in by_count if tag.lower() in _OUTSIDE), "O")
-    inside = [tag for tag in by_count if tag.lower() not in _OUTSIDE]
-    prefixed = [match for tag in inside if (match := _PREFIXED.fullmatch(tag))]
+    pattern = max((_PREFIXED, _SUFFIXED), key=lambda each: _n_with_slots(counts, each))
+    outside = _outside_tag(by_count, pattern)
+    inside = [tag for tag in by_count if tag != outside and tag.lower() not in _OUTSIDE]
+    prefixed = [match for tag in inside if (match := pattern.fullmatch(tag))]
+    spelling = Scheme("bio", outside)
+    if prefixed:
+        gap, mark = prefixed[0].group("gap", "mark")
+        spelling = Scheme("bio", outside, gap or "-", mark.islower(), pattern is _SUFFIXED)
     if name is None:
-        name = _scheme_name(tags, counts, outside, inside, prefixed)
+        name = _scheme_name(tags, counts, spelling, inside, prefixed)
     check_choice("scheme", name, SCHEMES)
-    if name not in _PREFIXES or not prefixed:
-        scheme = Scheme(name, outside)
-    else:
-        scheme = Scheme(name, outside, prefixed[0][2] or "-", prefixed[0][1].islower())
+    scheme = replace(spelling, name=name) if name in _PREFIXES else Scheme(name, outside)
     for tag in by_count:
         scheme.read(tag)
     return scheme
 
 
+def _n_with_slots(counts: dict[str, int], pattern: re.Pattern[str]) -> int:
+    """How many tokens' tags have a slot and its mark. Parts of speech may end in -S, but not -B."""
+    matches = [match for tag in counts if (match := pattern.fullmatch(tag)) and match["slot"]]
+    if pattern is _SUFFIXED and not any(match["mark"] in "BIbi" for match in matches):
+        return 0
+    return sum(counts[match[0]] for match in matches)
+
+
+def _outside_tag(by_count: list[str], pattern: re.Pattern[str]) -> str:
+    """One of the usual names, or else the only tag without a prefix, such as `0`."""
+    if usual := [tag for tag in by_count if tag.lower() in _OUTSIDE]:
+        return usual[0]
+    plain = [tag for tag in by_count if not pattern.fullmatch(tag)]
+    has_spans = any(map(looks_like_tag, by_count))
+    if has_spans and len(plain) == 1 and (plain[0] in PLACEHOLDERS or plain[0] == by_count[0]):
+        return plain[0]
+    return "O"
+
+
 def _scheme_name(
     tags: Column,
     counts: dict[str, int],
-    outside: str,
+    spelling: Scheme,
     inside: list[str],
     prefixed: list[re.Match[str]],
 ) -> str:
@@ -176,16 +203,16 @@ def _scheme_name(
             "train on them as plain classes.",
             inside[0],
         )
-    prefixes = {match[1].upper() for match in prefixed}
-    with_slots = sum(counts[match[0]] for match in prefixed if match[3])
+    prefixes = {match["mark"].upper() for match in prefixed}
+    with_slots = sum(counts[match[0]] for match in prefixed if match["slot"])
     prefixes_alone = len(prefixed) == len(inside) and "B" in prefixes
     if inside and not prefixes_alone and 2 * with_slots < sum(counts[tag] for tag in inside):
         # Some PoS tag sets have a rare 'O', while an outside tag is always a common one.
-        if 6 * counts.get(outside, 0) < sum(counts.values()):
+        if 6 * counts.get(spelling.outside, 0) < sum(counts.values()):
             return "token"
         for match in prefixed:
-            if match[1] in "BI" and match[3]:
-                bare = next(tag for tag in inside if not _PREFIXED.fullmatch(tag) or len(tag) == 1)
+            if match["mark"] in "BI" and match["slot"]:
+                bare = next(tag for tag in inside if not match.re.fullmatch(tag) or len(tag) == 1)
                 raise TagError(
                     f"There are tags with and without a prefix: {match[0]!r} and {bare!r}. "
                     "Write them all in one scheme, or name it with --scheme.",
@@ -195,8 +222,8 @@ def _scheme_name(
     for name, marks in (("bmes", "M"), ("bilou", "LU"), ("iobes", "ES")):
         if prefixes & set(marks):
             return name
-    spans = find_spans(tags, Scheme("bio", outside))
-    opens = np.array([tag[:1] in ("B", "b") for tag in tags.types], bool)[tags.ids]
+    spans = find_spans(tags, spelling)
+    opens = np.array([spelling.read(tag).opens for tag in tags.types], bool)[tags.ids]
     fresh = spans.first & (spans.slot_ids != _before(spans.slot_ids, tags.starts, -1))
     unknown = tags.unknown().view(np.int8)
     fresh &= _before(unknown, tags.starts, 0) == 0  # the unknown tag may be the span's B

@@ -1,4 +1,4 @@
-"""The sizes of a data set, as Table 1 of Kim et al. gives them."""
+"""How a data set was read, and its sizes as Table 1 of Kim et al. gives them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -9,7 +9,12 @@ import numpy as np
 from frustrating.arrays import Ints, row_of_each
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
+from frustrating.corpus.parts import UNSPLIT
+from frustrating.corpus.readers.record import Reading
 from frustrating.corpus.schemes import find_spans
+from frustrating.text import counted
+
+_MOST_FILES_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -60,3 +65,26 @@ def summarize(parts: Mapping[str, Corpus]) -> tuple[dict[str, Sizes], Sizes]:
     }
     totals = {name: len(part) for name, part in parts.items()}
     return domains, Sizes(len(set().union(*slots.values())), totals, len(train.tokens.types))
+
+
+def describe_reading(parts: Mapping[str, Corpus], reading: Reading) -> str:
+    """One line: the format, the fields taken, the scheme, the counts and what was passed over."""
+    train = training_part(parts)
+    line = f"Read {' and '.join(dict.fromkeys(reading.formats.values()))}"
+    if reading.taken:
+        line += f" ({', '.join(reading.taken)})"
+    sizes = [
+        counted(len(part), "sentence" if name == UNSPLIT else f"{name} sentence")
+        for name, part in parts.items()
+    ]
+    if train.scheme.has_spans:
+        firsts = (find_spans(part.tags, part.scheme).first for part in parts.values())
+        sizes.append(counted(sum(int(first.sum()) for first in firsts), "span"))
+    sizes.append(counted(len(set().union(*(part.domains for part in parts.values()))), "domain"))
+    if train.gazetteers:
+        sizes.append(counted(len(train.gazetteers), "gazetteer"))
+    line += f", scheme {train.scheme.name}: {', '.join(sizes)}."
+    files = reading.files_passed_over
+    skipped = [counted(count, kind) for kind, count in reading.passed_over.items()]
+    skipped += files if len(files) <= _MOST_FILES_NAMED else [counted(len(files), "other file")]
+    return f"{line} Passed over: {', '.join(skipped)}." if skipped else line

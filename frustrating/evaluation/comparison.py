@@ -13,7 +13,8 @@ from frustrating.adaptation import LSTM_MODES, UNADAPTED
 from frustrating.arguments import arguments_for
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
-from frustrating.corpus.reading import ReadOptions, data_files
+from frustrating.corpus.readers.options import Field, ReadOptions
+from frustrating.corpus.reading import data_files
 from frustrating.errors import SettingError, check_choice
 from frustrating.evaluation.comparison_tables import summary_tables
 from frustrating.evaluation.curves import CurvePlan
@@ -118,9 +119,12 @@ def compare(
     device: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
-    domain_field: str | None = None,
+    domain_field: Field = None,
     scheme: str | None = None,
     tokenizer: str | None = None,
+    text_field: Field = None,
+    token_field: Field = None,
+    tag_field: Field = None,
     n_jobs: int | None = None,
     scheduler: Any = None,
     progress: Report | None = None,
@@ -137,7 +141,7 @@ def compare(
     if not isinstance(seed, int) or seed < 0:
         raise SettingError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     runner = Runner.of(modes, arguments_for(Recipe.of, locals()), count_threads(n_jobs), progress)
-    options = ReadOptions(format, encoding, domain_field, scheme, tokenizer)
+    options = ReadOptions(**arguments_for(ReadOptions, locals()))
     check_names(predictions, modes)
     baseline = _choose_baseline(baseline, [*modes, *predictions], modes)
     if target is None and (sizes is not None or runs is not None):

@@ -4,14 +4,17 @@ import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 from frustrating.adaptation import LSTM_MODES
 from frustrating.corpus.assembly import PartBuilder, build_parts
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus, Sentences
+from frustrating.corpus.folders import list_data
 from frustrating.corpus.normalize import compose, lower_case
-from frustrating.corpus.readers.record import Record
-from frustrating.corpus.reading import ReadOptions, read_records
+from frustrating.corpus.readers.formats import read_source
+from frustrating.corpus.readers.options import ReadOptions
+from frustrating.corpus.readers.record import Reading, Record, Source
 from frustrating.corpus.schemes import Scheme
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, listing
@@ -63,9 +66,12 @@ def score_predictions(
 
 
 def _read(path: PathLike, test: Corpus, encoding: str | None) -> Corpus:
-    builder, expected = PartBuilder(Tokenizer("whitespace")), iter(test.tokens)
+    options, reading = ReadOptions(encoding=encoding), Reading()
+    files = list_data(path, options, reading)
+    sources = (Source.open(file.path, options, predicted=True) for file in files)
+    builder, expected = PartBuilder(Tokenizer("whitespace"), reading), iter(test.tokens)
     tags: set[str] = set()
-    for number, record in enumerate(read_records(path, ReadOptions(encoding=encoding)), 1):
+    for number, record in enumerate(chain.from_iterable(map(read_source, sources)), 1):
         if (words := next(expected, None)) is None:
             raise record.error(f"The test part ends after {counted(len(test), 'sentence')}.")
         if record.tokens is None or record.tags is None or None in record.tags:

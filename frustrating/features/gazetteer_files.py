@@ -1,21 +1,28 @@
 """Reading gazetteers from files and folders."""
 
 import csv
+import logging
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from frustrating.corpus.readers.formats import plain_path
-from frustrating.corpus.readers.lines import read_lines
+from frustrating.corpus.readers.fields import plain_name
+from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
+from frustrating.corpus.readers.json_values import read_values
+from frustrating.corpus.readers.options import ReadOptions
+from frustrating.corpus.readers.record import Source
 from frustrating.errors import DataError
 from frustrating.files import PathLike
 
+log = logging.getLogger(__name__)
+
 _NOT_LISTS = frozenset({"readme", "license", "licence", "copying", "notice"})
-_HEADERS = frozenset(
-    {"name", "names", "entry", "entries", "value", "term", "word", "phrase", "text"}
-)
-_NOT_ENTRY = re.compile(r"\s*$|#\s|sep=.$")
+_HEADERS = frozenset({"name", "names", "entry", "entries"})
+_DOUBTFUL_HEADERS = frozenset({"value", "term", "word", "phrase", "text"})  # may be entries too
+_NOT_ENTRY = re.compile(r"#\s|sep=.$")
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
 _HEADER_SEARCH_ROWS = 5
 
 
@@ -37,37 +44,100 @@ def gazetteer_files(paths: Iterable[PathLike]) -> list[Path]:
 
 
 def read_gazetteers(paths: Iterable[PathLike], encoding: str | None = None) -> dict[str, list[str]]:
-    """Each file's entries, under its name. Of a table, the first column is taken."""
+    """Each file's entries, under its name. Rasa's and Snips's YAML names its own lists."""
     files = gazetteer_files(paths)
     repeats = Counter(plain_path(file).stem for file in files)
     lists: dict[str, list[str]] = {}
     for file in files:
-        plain = plain_path(file)
-        lines = [line for _, line in read_lines(file, encoding) if not _NOT_ENTRY.match(line)]
-        if plain.suffix.lower() in (".csv", ".tsv"):
-            entries = _first_column(lines, file)
-        else:
-            entries = [line.strip().partition("\t")[0].rstrip() for line in lines]
-        if not entries:
+        source, stem = Source.open(file, ReadOptions(encoding=encoding)), plain_path(file).stem
+        name = stem if repeats[stem] == 1 else f"{file.absolute().parent.name}/{stem}"
+        match format_by_name(file):
+            case "rasa":
+                list(read_source(source))
+            case "json" | "jsonl":
+                source.add_gazetteer(name, _strings(source))
+            case "xlsx" | "parquet" | "arrow":
+                raise DataError(f"{file}: save this gazetteer as text or CSV.")
+            case "csv" | "tsv":
+                source.add_gazetteer(name, _entries(_table(source), file))
+            case _:
+                rows = [line.strip().split("\t") for line in _lines(source) if line.strip()]
+                column = _first_column_of_words(rows)
+                source.add_gazetteer(name, (row[column] for row in rows if row[column:]))
+        if not source.reading.gazetteers:
             raise DataError(f"{file}: this gazetteer has no entries.")
-        folder = "" if repeats[plain.stem] == 1 else f"{file.absolute().parent.name}/"
-        lists.setdefault(folder + plain.stem, []).extend(entries)
+        for name, entries in source.reading.gazetteers.items():
+            lists.setdefault(name, []).extend(entries)
     return lists
 
 
-def _first_column(lines: list[str], file: Path) -> list[str]:
-    """Without the header, if there is one, or anything above it."""
+def _lines(source: Source) -> list[str]:
+    return [line for _, line in source.lines if not _NOT_ENTRY.match(line)]
+
+
+def _strings(source: Source) -> Iterator[str]:
+    for line, value in read_values(source):
+        for item in value if isinstance(value, list) else [value]:
+            if not isinstance(item, str):
+                raise source.error(line, f"A gazetteer is a list of strings, not {item!r:.60}.")
+            yield item
+
+
+def _table(source: Source) -> list[list[str]]:
+    lines = _lines(source)
 
     def splits_most(delimiter: str) -> bool:
-        widths = [len(row) for row in csv.reader(lines[:200], delimiter=delimiter)]
+        widths = [len(row) for row in csv.reader(lines[:200], delimiter=delimiter) if row]
         return 2 * widths.count(1) < len(widths)
 
     try:
-        delimiter = next(filter(splits_most, "\t;,"), "\t")
-        rows = csv.reader((line + "\n" for line in lines), delimiter=delimiter, strict=True)
-        cells = [" ".join(row[0].split()) for row in rows if row and row[0].strip()]
+        delimiter = next(filter(splits_most, "\t;,|"), "\t")
+        ended = (line.rstrip(" ") + "\n" for line in lines)
+        rows = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
+        return [[" ".join(cell.split()) for cell in row] for row in rows]
     except csv.Error as error:
-        raise DataError(f"{file}: a quotation mark is out of place ({error}).") from None
-    headers = _HEADERS | {plain_path(file).stem.lower()}
-    above = [n for n, cell in enumerate(cells[:_HEADER_SEARCH_ROWS], 1) if cell.lower() in headers]
-    return cells[above[0] :] if above else cells
+        raise DataError(f"{source.name}: a quotation mark is out of place ({error}).") from None
+
+
+def _entries(rows: list[list[str]], file: Path) -> list[str]:
+    """The column that the header names, or else the first that isn't numbers."""
+    sure = _HEADERS | {plain_name(plain_path(file).stem)}
+    sizes = [sum(map(bool, row)) for row in rows]
+    filled = [index for index, size in enumerate(sizes) if size]
+    column = _first_column_of_words([rows[index] for index in filled])
+    for index in filled[:_HEADER_SEARCH_ROWS]:
+        row, below = rows[index], rows[index + 1 :]
+        # A title has fewer cells than the table, or a blank row under it.
+        if max(sizes[:index], default=0) >= sizes[index] and sizes[index - 1]:
+            continue
+        names = list(map(plain_name, row))
+        if known := [name for name in names if name in sure] or [
+            name for name in names if name in _DOUBTFUL_HEADERS and index == filled[0]
+        ]:
+            if known[0] not in sure and len(row) == 1:
+                log.warning("%s: %r is taken as a header. A .txt file has none.", file, row[0])
+            rows, column = below, names.index(known[0])
+            break
+        if (column and not row[0]) or any(
+            _is_above_numbers(cell, below, place) for place, cell in enumerate(row)
+        ):
+            rows = below
+            break
+    return [row[column] for row in rows if row[column:]]
+
+
+def _is_above_numbers(cell: str, below: list[list[str]], column: int) -> bool:
+    return (
+        cell[:1].isalpha() and len(below) > 1 and len(below[0]) > 1 and _are_numbers(below, column)
+    )
+
+
+def _are_numbers(rows: list[list[str]], column: int) -> bool:
+    cells = [row[column] for row in rows[:200] if row[column:] and row[column]]
+    return bool(cells) and all(map(_NUMBER.fullmatch, cells))
+
+
+def _first_column_of_words(rows: list[list[str]]) -> int:
+    """Rows that are numbered 1, 2, 3 have their entries next. Postcodes are entries themselves."""
+    numbers = [int(row[0]) for row in rows[:200] if row[1:] and re.fullmatch(r"\d{1,9}", row[0])]
+    return int(len(numbers) > 1 and numbers[0] < 2 and all(a < b for a, b in pairwise(numbers)))

@@ -1,6 +1,7 @@
 """Word vectors from GloVe or word2vec text files, as dense values and as a tree of clusters."""
 
 import logging
+import re
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from frustrating.arrays import Floats, Ints
 from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.readers.conll import split_on_spaces
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.errors import DataError
 from frustrating.files import PathLike
@@ -20,6 +22,7 @@ CRF_DIMENSIONS, LSTM_DIMENSIONS = 50, 300
 _SAMPLE_WORDS = 20_000  # the commonest words decide which directions are kept
 _TREE_DEPTH = 12
 _ROUNDS = 6
+_DECIMAL = re.compile(r"-?\d*\.\d+(?:[eE][-+]?\d+)?")
 
 
 class Vectors:
@@ -82,21 +85,23 @@ def read_vectors(
 ) -> Vectors:
     """Of "Bush" and "bush", the earlier one is kept. Long vectors are shortened by PCA."""
     lines = (
-        (number, line.rstrip()) for number, line in read_lines(Path(path), encoding) if line.strip()
+        (number, cells)
+        for number, line in read_lines(Path(path), encoding)
+        if (cells := split_on_spaces(line))
     )
-    head, promised, n_rows = list(islice(lines, 2)), 0, 0
-    if len(head) == 2 and len(fields := head[0][1].split()) == 2 and all(map(str.isdigit, fields)):
-        promised, head = int(fields[0]), head[1:]  # word2vec's count of words and dimensions
+    head, promised, width, n_rows = list(islice(lines, 2)), 0, 0, 0
+    if len(head) == 2 and len(head[0][1]) == 2 and all(map(str.isdecimal, head[0][1])):
+        promised, width = map(int, head.pop(0)[1])  # word2vec's count of words and dimensions
     if not head:
         raise DataError(f"{path} holds no vectors.")
-    width = max(1, len(head[0][1].split()) - 1)
+    width = width or max(1, len(head[0][1]) - 1)
     all_lines = chain(head, lines)
     words: dict[str, None] = {}
     blocks: list[Floats] = []
     while block := list(islice(all_lines, _SAMPLE_WORDS)):
         rows, n_rows = [], n_rows + len(block)
-        for number, line in block:
-            word, row = _parse(line, width, f"{path}:{number}")
+        for number, cells in block:
+            word, row = _parse(cells, width, f"{path}:{number}")
             if (word := lower_case(word, language)) not in words:
                 words[word] = None
                 rows.append(row)
@@ -114,27 +119,20 @@ def read_vectors(
     return Vectors(list(words), np.concatenate(blocks))
 
 
-def _parse(line: str, width: int, place: str) -> tuple[str, Floats]:
-    """A word may hold spaces, as some of GloVe's do."""
-    word, *numbers = line.rsplit(maxsplit=width)
-    if len(numbers) == width - 1 and line[0].isspace():  # the word is a kind of space
-        word, numbers = line[0], [word, *numbers]
+def _parse(cells: list[str], width: int, place: str) -> tuple[str, Floats]:
+    """A word may hold spaces, as some of GloVe's do. fastText's hold no-break ones."""
+    words, numbers = cells[:-width], cells[-width:]
     try:
         row = np.array(numbers, float)
     except ValueError:
         row = np.empty(0)
-    if len(row) != width or not np.isfinite(row).all() or _ends_in_decimal(word):
+    has_more_numbers = len(words) > 1 and _DECIMAL.fullmatch(words[-1])
+    if not words or has_more_numbers or len(row) != width or not np.isfinite(row).all():
         raise DataError(
             f"{place}: Expected a word and {width} finite numbers, as on the first line. Vectors "
             "must be text, in GloVe's or word2vec's form."
         )
-    return word.strip(), row
-
-
-def _ends_in_decimal(word: str) -> bool:
-    """If so, the line had more numbers than the others."""
-    *before, last = word.split() or [""]
-    return bool(before) and "." in last and last.replace(".", "", 1).lstrip("-").isdigit()
+    return " ".join(words), row
 
 
 def _unit_length(rows: Floats) -> Floats:

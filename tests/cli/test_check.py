@@ -21,6 +21,11 @@ def test_the_table_and_the_findings(data, capsys):
     assert ["Domain", "Labels", "Train", "Test", "Vocabulary"] in rows
     assert ["[b]x\\x1b", "1", "1", "0", "2"] in rows
     assert ["Total", "2", "2", "1", "4"] in rows
+    assert output.startswith(
+        "Read csv (text and inline slots from 'text'), scheme bio: "
+        "2 train sentences, 1 test sentence, 2 spans, 2 domains.\n"
+    )
+    assert "  [b]x\\x1b: call [home](place)\n" in output
     assert "'genre' in 'm' (1)" in output
     assert "test sentence 1 (m): play jazz/B-genre" in output
 
@@ -28,6 +33,14 @@ def test_the_table_and_the_findings(data, capsys):
 def test_clean_data(data, capsys):
     check(data / "train.csv")
     assert "No problems found." in capsys.readouterr().out
+
+
+def test_a_warning_from_the_reader_is_a_finding(data, capsys):
+    (data / "test.csv").write_text("domain,text,spans\nm,play,\n")
+    check(data, as_json=True)
+    first = json.loads(capsys.readouterr().out)["findings"][0]
+    assert first["kind"] == "doubtful_reading"
+    assert "test.csv" in first["examples"][0]
 
 
 def test_json_with_gazetteers(data, tmp_path, capsys):

@@ -1,4 +1,5 @@
 import pytest
+from seqeval.metrics.sequence_labeling import get_entities
 
 
 @pytest.fixture
@@ -12,3 +13,20 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def marked():
+    """Writes each sentence of a corpus as `call [Ann Lee](x)`, with seqeval finding the spans."""
+
+    def marked(corpus):
+        lines = []
+        for tokens, tags in zip(corpus.tokens, corpus.tags, strict=True):
+            tags = ["O" if tag == corpus.scheme.outside else tag for tag in tags]
+            for slot, first, last in get_entities(tags, suffix=corpus.scheme.suffixes):
+                tokens[first] = f"[{tokens[first]}"
+                tokens[last] = f"{tokens[last]}]({slot})"
+            lines.append(" ".join(tokens))
+        return lines
+
+    return marked

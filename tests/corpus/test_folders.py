@@ -34,7 +34,7 @@ def layout(folder, **options):
         ("hotel/test.txt train/test.txt", {"test": "hotel train"}),
         ("hotel_test.txt train_test.txt", {"test": "hotel train"}),
         ("test/hotel.txt test/train.txt", {"test": "hotel train"}),
-        ("train.txt README.md LICENSE .DS_Store labels.txt a.model .git/x", {"train": "default"}),
+        ("train.txt README.md LICENSE .DS_Store a.model .git/x", {"train": "default"}),
     ],
 )
 def test_names_give_parts_and_domains(write, tmp_path, caplog, files, expected):
@@ -57,7 +57,7 @@ def test_names_give_parts_and_domains(write, tmp_path, caplog, files, expected):
         ("train.txt train_small.txt", "Both .* are named as the train part"),
         ("hotel.txt taxi.txt train.txt", "as no part"),
         ("README.md", "no data files"),
-        ("train.parquet", "save it as CSV or JSON"),
+        ("train.spacy", "save it as CSV or JSON"),
     ],
 )
 def test_ambiguous_folders_are_errors(write, tmp_path, files, message):
@@ -80,10 +80,16 @@ def test_a_stray_file_is_left_out_aloud(write, tmp_path, caplog):
     assert "notes.txt" in caplog.text
 
 
-def test_a_file_named_like_a_label_list_is_left_out_aloud(write, tmp_path, caplog):
-    for name in ("a.txt", "b.txt", "classes.txt"):
+@pytest.mark.parametrize("labels", ["O\nB-x\nI-x\n", "O\t0\nB-x\t1\n", "0 O\n1 B-x\n"])
+def test_a_list_of_labels_is_left_out_and_aloud_unless_there_are_parts(
+    write, tmp_path, caplog, labels
+):
+    for name in ("parted/train.txt", "whole/a.txt", "whole/b.txt"):
+        write(f"{name.partition('/')[0]}/classes.txt", labels)
         write(name, CONLL)
-    assert layout(tmp_path) == {"all": "a b"}
+    assert layout(tmp_path / "parted") == {"train": "default"}
+    assert not caplog.text
+    assert layout(tmp_path / "whole") == {"all": "a b"}
     assert "classes.txt" in caplog.text
 
 

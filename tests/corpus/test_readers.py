@@ -27,7 +27,7 @@ def text_line(text, *spans):
         ("a.jsonl", GOOD * 2 + '{"tokens": ["a"], "tags": ["Bx"]}', 3, "'Bx'"),
         ("a.jsonl", GOOD + '{"tokens": ["a"], "tags": ["O"], "domain": "d"}', 1, "no domain"),
         ("a.jsonl", GOOD + '{"tokens": ["a"], "tags": ["O"], "split": "test"}', 2, "some don't"),
-        ("a.jsonl", GOOD + '{"text": "call home"}', 2, "no tags"),
+        ("a.jsonl", GOOD + '{"text": "call home"}', 2, "no 'tags'"),
         ("a.jsonl", '{"tokens": ["a"], "tags": ["O"], "split": "later"}', 1, "'later'"),
         ("a.jsonl", '{"tokens": ["a", "b"], "ner_tags": [0, 3]}', 1, "Replace each with its name"),
         ("a.jsonl", '{"text": "call home", "label": "phone"}', 1, "no tags"),
@@ -42,7 +42,7 @@ def text_line(text, *spans):
         ("a.conll", "a\tO\nb\nc\tO\n", 2, "Expected 2 columns"),
         ("a.conll", "a O\n#tag\nc O\n", 2, "Expected 2 columns"),
         ("a.conll", "a O\nb O\nc B-x\nNew York B-x\n", 4, "Expected 2 columns"),
-        ("a.conll", "a B-x\nb I-x\nc 0\n", 1, "Token 3"),
+        ("a.conll", "a B-x\nb O\nc 0\nd I-x\n", 1, "Token 3"),
         ("a.conll", "a\nb\n", 1, "only one column"),
         ("a.tsv", "call home\tO B-x\nplay jazz\tO B-y\n", 1, "header"),
         ("a.tsv", "phone\tcall [home](x)\n", 1, "No header"),
@@ -77,7 +77,7 @@ def test_bad_paths_and_options(write, tmp_path):
     with pytest.raises(DataError, match=r"does not exist. Did you mean 'train\.jsonl'"):
         read_corpus(tmp_path / "trian.jsonl")
     with pytest.raises(DataError, match="save it as CSV"):
-        read_corpus(write("a.xlsx", "PK"))
+        read_corpus(write("a.xls", "PK"))
     with pytest.raises(DataError, match="There is no field 'app'"):
         read_corpus(path, domain_field="app")
     with pytest.raises(SettingError, match="Did you mean 'conll'"):

@@ -40,7 +40,7 @@ def type_in(monkeypatch):
         (None, "text\n", 1),
         (None, '{"text": "call home"}\n', 1),
         (None, "call [home](x)\n", 1),
-        (None, "call\tO\nhome\tB-x\n\n", 3),
+        ("conll", "call\tO\nhome\tB-x\n\n", 3),
         ("conll", "call\nhome\n\n", 3),
         ("csv", "text\ncall home\n", 2),
     ],
@@ -65,6 +65,14 @@ def test_a_sentence_comes_without_waiting_for_the_next(type_in, format, typed, r
         "[urgent: call home]\n",
         "{curly} hello\n",
         "text\nword\n",
+        "traffic on I-95\n",
+        "call O\nhome B-x\n\n",
+        "text,domain\ncall home,phone\n",
+        "run fns[0](x) at [time : nine]\n",
+        '["laughs"] hello\n',
+        "{}\n",
+        "## intent:call\n- call home\n",
+        "and/or either/or\n",
         "hello\nword, tag\n",
         "1\tcall my mother\n2\tplay some jazz\n",
     ],
@@ -84,8 +92,8 @@ def test_text_stays_text(write, type_in, text):
         ("a.jsonl", '["call", "home"]\n'),
         ("a.json", '[["call", "home"]]'),
         ("a.conll", "call\nhome\n"),
-        ("a.txt", "call O\nhome B-x\n"),
-        ("a.txt", "call\tVB\nhome\tNN\n\n"),
+        ("a.bio", "call O\nhome B-x\n"),
+        ("a.tsv", "call\tVB\nhome\tNN\n\n"),
         ("a.csv", "sentence_id,token\n1,call\n1,home\n"),
         ("a.csv", "sentence_id,token,tag\n1,call,\n1,home,\n"),
         ("seq.in", "call home\n"),
@@ -106,7 +114,7 @@ def test_tags_never_pass_for_a_column(write):
 
 def test_a_record_keeps_the_users_text_and_fields(write):
     (record,) = read_records(write("a.csv", "id,Text,domain\n007,Call  [home](x)!,phone\n"))
-    assert (record.text, record.tokens, record.domain) == ("Call  home!", None, "phone")
+    assert (record.text, record.tokens, record.domain) == ("Call  [home](x)!", None, "phone")
     assert record.fields == {"id": "007", "Text": "Call  [home](x)!", "domain": "phone"}
     assert record.place.endswith("a.csv:2")
 

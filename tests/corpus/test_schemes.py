@@ -15,6 +15,9 @@ SPELLINGS = {
     "O B-a I-a L-a U-a U-b O": Scheme("bilou"),
     "O B-a M-a E-a S-a S-b O": Scheme("bmes"),
     "o b_a i_a i_a b_a b_b o": Scheme("bio", "o", "_", lower_case=True),
+    "O a-B a-I a-I a-B b-B O": Scheme("bio", suffixes=True),
+    "- a_B a_I a_E a_S b_S -": Scheme("iobes", "-", "_", suffixes=True),
+    "0 B-a I-a I-a B-a B-b 0": Scheme("bio", "0"),
 }
 SEQUENCES = st.lists(st.lists(st.sampled_from(["O", "B-a", "I-a", "B-b", "I-b"])), min_size=1)
 
@@ -42,6 +45,7 @@ def test_every_scheme_is_detected_read_and_spelled(tags, scheme):
         ("others time time others e-mail", "bare"),
         ("DET NOUN VERB", "token"),
         ("S B I O N V N V", "token"),
+        ("N-S V-S N-S DET", "token"),
         ("B I O B", "bio"),
         ("O O", "bio"),
     ],

@@ -49,7 +49,7 @@ def test_conllevals_layout_is_read_by_its_last_column(tmp_path):
         (WORDS[:1], GUESS[:1], "has 1 sentence, but the test part has 2"),
         (WORDS * 2, GUESS * 2, "mine.jsonl:3: The test part ends after 2 sentences"),
         (WORDS, [GUESS[0], ["O"]], "mine.jsonl:2: There are 2 tokens but 1 tags"),
-        (WORDS, [GUESS[0], None], "mine.jsonl:2: A prediction needs"),
+        (WORDS, [GUESS[0], None], "mine.jsonl:2: This row has no 'tags'"),
         (WORDS, [GUESS[0], ["O", None]], "mine.jsonl:2: A prediction needs"),
         (WORDS, [GUESS[0], ["O", "genre"]], "mine.jsonl:2: Token 2 .* 'genre'"),
     ],
@@ -57,6 +57,13 @@ def test_conllevals_layout_is_read_by_its_last_column(tmp_path):
 def test_what_does_not_line_up_is_refused_with_its_line(words, tags, message, saved):
     with pytest.raises(FrustratingError, match=message):
         score(saved(words, tags))
+
+
+def test_a_last_column_with_no_spans_is_still_the_prediction(tmp_path):
+    sentences = (zip(*columns, strict=True) for columns in zip(WORDS, GOLD, strict=True))
+    path = tmp_path / "mine.txt"
+    path.write_text("\n".join("".join(f"{w} {t} O\n" for w, t in rows) for rows in sentences))
+    assert score(path).micro == 0
 
 
 def test_a_random_split_is_refused():

@@ -28,7 +28,7 @@ def test_the_usual_forms_read_alike(tmp_path, text):
 
 
 def test_a_word_may_hold_spaces(tmp_path):
-    assert read(tmp_path, CLEAN + ". . . 1 2 3\n\u00a0 1 2 3\n").words[4:] == [". . .", ""]
+    assert read(tmp_path, CLEAN + ". . . 1 2 3\n\u00a0 1 2 3\n").words[4:] == [". . .", "\u00a0"]
 
 
 @pytest.mark.parametrize("line", ["bad 1 2", "bad 0.5 2 3 4", "bad 1 nan 3", "bad 1,5 2 3", "bad"])

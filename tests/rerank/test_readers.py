@@ -282,3 +282,30 @@ def test_bad_companions_are_one_clear_error(write, name, text, message):
     write(name, text)
     with pytest.raises(FrustratingError, match=message):
         read_nbest(folder).check_references()
+
+
+def other_scores(lists):
+    return {name: scores.tolist() for name, scores in lists.other_scores.items()}
+
+
+def test_kaldis_rescoring_archives(write):
+    for name, text in {"acwt": ACOUSTIC, "lmwt.withlm": LANGUAGE, "lmwt.rnn": ACOUSTIC}.items():
+        write(f"archives.1/{name}", text)
+    lists = read_nbest(write("archives.1/words_text", KALDI).parent)
+    assert lists.scores.tolist() == [-1, -2.5, -3, -4, -0.5]
+    acoustic = [10, 5, 0, 20, 5]
+    expected = {"acoustic_cost": acoustic, "lm_cost": [0, 2, 3, 2, 0], "lmwt.rnn": acoustic}
+    assert other_scores(lists) == expected
+
+
+@pytest.mark.parametrize("features", ["lm= -1 tm= 2 3", "lm: -1 tm: 2 3", "lm=-1 tm=2 3"])
+def test_moses_components_are_kept(write, features):
+    lists = read_nbest(write("nbest", f"0 ||| go ||| {features} ||| -4\n"))
+    assert other_scores(lists) == {"lm": [-1], "tm_1": [2], "tm_2": [3]}
+
+
+def test_other_scores_are_kept_but_not_those_from_the_reference(write):
+    leaks = {"wer": 0.5, "numErrors": 1, "edit_distance": 1, "rank": 1, "final": True}
+    hypothesis = {"text": "go", "score": -1, "LM score": -2, "scores": {"ctc": -3.5}, **leaks}
+    lists = read_nbest(write("a.jsonl", lines([{"hypotheses": [hypothesis]}])))
+    assert other_scores(lists) == {"lm_score": [-2], "ctc": [-3.5]}

@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from collections.abc import Iterator
+from itertools import chain
 
-from frustrating.corpus.readers.fields import new_record, roles_of
+from frustrating.corpus.readers.columns import choose_columns
+from frustrating.corpus.readers.comments import DOCUMENT_START, Comments, comment_fields
+from frustrating.corpus.readers.evidence import has_span_tag, mostly, tag_share
+from frustrating.corpus.readers.fields import roles_of
 from frustrating.corpus.readers.record import Lines, Record, Source
-from frustrating.corpus.schemes import looks_like_tag
+from frustrating.corpus.readers.token_rows import BLANK_TOKEN
+from frustrating.corpus.schemes import PLACEHOLDERS, looks_like_tag
 
-DOCUMENT_START = "-DOCSTART-"
-
-_METADATA = re.compile(r"#\s*([\w.-]+)(?: ?= |: )(.*)")
-_CONLLU_ID = re.compile(r"\d+(?:[-.]\d+)?")
-_CONLLU_COLUMNS = {2: "lemma", 4: "xpos", 5: "feats"}
+_FEATURE = re.compile(r"[^\s=]+=\S")
 
 
 def split_on_spaces(line: str) -> list[str]:
@@ -26,80 +25,123 @@ def split_on_tabs(line: str) -> list[str]:
     return [cell.strip(" ") for cell in line.strip("\t ").split("\t") if cell]
 
 
-@dataclass
-class _Layout:
-    tabs: bool
-    width: int
-    word: int
-    tag: int | None
-    columns: dict[int, str]
-    prefixed: bool = False  # the tags are like O and B-city
-    conllu: bool = False
-    sentence_ids: bool = False  # the first column holds them
-
-    def cells(self, line: str) -> list[str]:
-        """By tabs or by spaces: a file edited by hand has rows of both kinds."""
-        cells = split_on_tabs(line) if self.tabs else split_on_spaces(line)
-        return cells if len(cells) == self.width or "\t" in line else split_on_spaces(line)
-
-    def is_comment(self, line: str, cells: list[str]) -> bool:
-        """`#` and `#hashtag` are tokens when the rest of their row is a token's."""
-        if self.conllu or len(cells) != self.width:
-            return True
-        if self.width == 1:
-            return line.startswith("# ")
-        if "\t" in line:
-            return False
-        if self.prefixed and self.tag is not None:
-            return cells[0] == "#" and not looks_like_tag(cells[self.tag])
-        return self.tabs or _METADATA.match(line) is not None
+def is_row(line: str) -> bool:
+    return bool(line.strip()) and DOCUMENT_START not in line
 
 
 def read_conll(source: Source) -> Iterator[Record]:
     head = _first_sentences(source.lines, source.sample_size())
-    layout = _find_layout(source, head)
+    lines = [(number, line) for number, line in head if is_row(line)]
+    _refuse_other_formats(source, lines)
+    lines = [row for row in lines if row[1][0] != "#"] or [
+        row for row in lines if not comment_fields(row[1])
+    ]
+    if not lines:
+        return
+    grid = _Grid(source, lines)
+    columns, comments = grid.columns, Comments()
+    ids = columns.sentence_id
     rows: list[list[str]] = []
-    fields: dict[str, str] = {}
-    first_line = 0
+    first_line, fields = 0, dict[str, str]()
     for number, line in chain(head, source.lines, [(0, "")]):
-        if not line or line.isspace() or DOCUMENT_START in line:
-            if rows:
-                yield _record(source, first_line, rows, fields, layout)
-                rows, fields = [], {}
-            continue
-        cells = layout.cells(line)
+        cells = grid.cells(number, line) if is_row(line) else None
         # Inside a sentence, a hashtag that lacks its tag must not pass for a comment.
-        if line[0] == "#" and not (rows and line[1:2].strip()) and layout.is_comment(line, cells):
-            if metadata := _METADATA.match(line):
-                fields[metadata[1]] = metadata[2]
-        elif len(cells) != layout.width:
-            raise source.error(
-                number,
-                f"Expected {layout.width} columns, as on other lines, but found {len(cells)}: "
-                f"{line!r:.80}. A row is a token and its tag; a blank line ends a sentence.",
-            )
-        elif not layout.conllu or cells[0].isdigit():  # "1-2" and "1.1" aren't words
-            if layout.sentence_ids and rows and cells[0] != rows[0][0]:
-                yield _record(source, first_line, rows, fields, layout)
-                rows, fields = [], {}
+        if (
+            cells
+            and line[0] == "#"
+            and not (rows and line[1:2].strip())
+            and grid.is_comment(line, cells)
+        ):
+            comments.add(line)
+            continue
+        if cells and not grid.is_token(number, line, cells):
+            continue
+        if rows and (cells is None or (ids is not None and cells[ids] != rows[0][ids])):
+            yield columns.record(source, first_line, rows, fields)
+            rows = []
+        if cells:
             if not rows:
-                first_line = number
+                first_line, fields = number, comments.take()
             rows.append(cells)
 
 
-def _record(
-    source: Source, line: int, rows: list[list[str]], fields: dict[str, str], layout: _Layout
-) -> Record:
-    record = new_record(source, line, fields, roles_of(tuple(fields), source.domain_field))
-    record.tokens = [row[layout.word] for row in rows]
-    if layout.tag is not None:
-        record.tags = [row[layout.tag] for row in rows]
-    record.columns = {name: [row[index] for row in rows] for index, name in layout.columns.items()}
-    return record
+class _Grid:
+    """How a file's lines divide into cells, and what each column is."""
+
+    def __init__(self, source: Source, lines: list[tuple[int, str]]) -> None:
+        self._source = source
+        self._tabs = 2 * sum("\t" in line.strip() for _, line in lines) >= len(lines)
+        rows = [self._split(line) for _, line in lines]
+        # A label may hold a space, so the rows that end in O show the width best.
+        plain = [row for row in rows if row[-1] == "O" and len(row) > 1]
+        self._width = Counter(map(len, plain or rows)).most_common(1)[0][0]
+        self._header = rows[0] if len(rows) > 1 and self._is_header(rows[0]) else None
+        rows = [self.cells(*line) for line in lines[bool(self._header) :]]
+        rows = [row for row in rows if len(row) == self._width] or [self._split(lines[0][1])]
+        self.columns = choose_columns(source, lines[0][0], rows, self._header)
+        tag = self.columns.tag
+        tokens = [row for row in rows if row[self.columns.word]]
+        self._has_prefixes = tag is not None and tag_share(row[tag] for row in tokens) > 0.9
+
+    def _split(self, line: str) -> list[str]:
+        """By tabs or by spaces: a file edited by hand has rows of both kinds."""
+        return split_on_tabs(line) if self._tabs and "\t" in line.strip() else split_on_spaces(line)
+
+    def _is_header(self, cells: list[str]) -> bool:
+        named = self._source.options.named_fields.values()
+        if len(cells) != self._width or any(map(looks_like_tag, cells)):
+            return False
+        if any(field.isdecimal() for field in named):  # a number names any cell
+            return False
+        roles = roles_of(tuple(cells), self._source.options)
+        return bool(roles.words and roles.annotations)
+
+    def cells(self, number: int, line: str) -> list[str]:
+        cells, width = self._split(line), self._width
+        if len(cells) == width:
+            return cells
+        if self._tabs and len(with_empty := line.split("\t")) == width:
+            return [cell.strip(" ") for cell in with_empty]
+        if len(cells) == width - 1 and line[0].isspace():
+            return ["", *cells]
+        label, rest = cells[width - 1 : width], cells[width:]
+        if "\t" not in line and has_span_tag(label) and all(map(_continues_label, rest)):
+            self._source.warn_once(number, "Words after a tag are read as the rest of its label.")
+            return [*cells[: width - 1], " ".join(label + rest)]
+        return cells
+
+    def is_comment(self, line: str, cells: list[str]) -> bool:
+        """`#` and `#hashtag` are tokens when the rest of their row is a token's."""
+        tag = self.columns.tag
+        if len(cells) != self._width or self.columns.conllu:
+            return True
+        if not line.startswith("# "):
+            return False
+        if self._has_prefixes and tag is not None:
+            return not looks_like_tag(cells[tag]) and cells[tag] not in PLACEHOLDERS
+        return self._tabs or self._width == 1 or bool(comment_fields(line))
+
+    def is_token(self, number: int, line: str, cells: list[str]) -> bool:
+        word = self.columns.word
+        if len(cells) == self._width and cells[word]:
+            # In CoNLL-U, "1-2" and "1.1" aren't words.
+            return cells[0].isdigit() if self.columns.conllu else cells != self._header
+        # An indented word that lacks its tag is not a tag that lacks its word.
+        if len(cells) == self._width and (
+            not self._has_prefixes or any(looks_like_tag(cell) or cell == "0" for cell in cells)
+        ):
+            self._source.warn_once(number, BLANK_TOKEN)
+            return False
+        raise self._source.error(
+            number,
+            f"Expected {self._width} columns, as on other lines, but found "
+            f"{sum(map(bool, cells))}: {line!r:.80}. A row is a token and its tag; a blank line "
+            "ends a sentence.",
+        )
 
 
-def _is_row(line: str) -> bool:
-    return bool(line.strip()) and DOCUMENT_START not in line
+def _continues_label(word: str) -> bool:
+    return not looks_like_tag(word) and (word[0].isalpha() or word in ("&", "/", "-"))
 
 
 def _first_sentences(lines: Lines, size: int) -> list[tuple[int, str]]:
@@ -107,82 +149,22 @@ def _first_sentences(lines: Lines, size: int) -> list[tuple[int, str]]:
     head, has_token = [], False
     for number, line in lines:
         head.append((number, line))
-        has_token = has_token or (_is_row(line) and line[0] != "#")
+        has_token = has_token or (is_row(line) and line[0] != "#")
         if has_token and len(head) >= size and (not line.strip() or len(head) > 10_000):
             break
     return head
 
 
-def _find_layout(source: Source, head: list[tuple[int, str]]) -> _Layout:
-    lines = [line for _, line in head if _is_row(line)]
-    lines = [line for line in lines if line[0] != "#"] or [
-        line for line in lines if not _METADATA.match(line)
-    ]
-    if not lines:
-        return _Layout(False, 2, 0, 1, {})
-    tabs = 2 * sum("\t" in line.strip() for line in lines) >= len(lines)
-    rows = list(map(split_on_tabs if tabs else split_on_spaces, lines))
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
-    if width == 10 and all(map(_CONLLU_ID.fullmatch, columns[0])) and not _tag_share(columns[9]):
-        return _Layout(tabs, width, 1, 3, _CONLLU_COLUMNS, conllu=True)
-
-    numbered = width > 2 and _counts_tokens(columns[0])
-    sentence_ids = width > 2 and _names_sentences(columns[0], columns[1])
-    indices = list(range(numbered or sentence_ids, width))
-    shares = {index: _tag_share(columns[index]) for index in indices}
-    enough = max(max(shares.values()) / 2, 1 / 6)
-    tagged = [index for index in indices[1:] if shares[index] >= enough]
-    # CoNLL-2003 has chunks before its tags. GermEval has nested spans after them.
-    tag = 2 if numbered and 2 in tagged else max(tagged, default=None)
-    if tag is None and len(indices) > 1 and shares[indices[0]] >= 1 / 3:
-        tag = indices[0]
-    if tag is None and len(indices) > 1 and source.labelled:
-        tag = indices[-1]
-    if source.labelled:
-        _check_is_tag_column(source, head, () if tag is None else columns[tag])
-
-    word, *extra = (index for index in indices if index != tag)
-    if not source.labelled and extra and tag == indices[-1]:
-        extra.append(tag)  # it may be the chunks of a file that has no tags yet
-    names = {index: f"column{index + 1}" for index in extra}
-    names.update(zip(extra, ("pos", "chunk"), strict=False))
-    prefixed = tag is not None and shares[tag] > 0.9
-    return _Layout(tabs, width, word, tag, names, prefixed, sentence_ids=sentence_ids)
-
-
-def _tag_share(cells: tuple[str, ...]) -> float:
-    return sum(map(looks_like_tag, cells)) / len(cells)
-
-
-def _counts_tokens(cells: tuple[str, ...]) -> bool:
-    numbers = [int(cell) if cell.isdecimal() and len(cell) < 9 else -1 for cell in cells]
-    steps = [after == before + 1 for before, after in pairwise(numbers) if after != numbers[0]]
-    return numbers[0] in (0, 1) and bool(steps) and sum(steps) > 0.9 * len(steps)
-
-
-def _names_sentences(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    # Words may repeat too, but they vary at least as much as their PoS does.
-    numeric = all(cell[-1:].isdigit() for cell in first)
-    varies_less = len(set(first)) < len(set(second)) + numeric
-    return varies_less and comes_in_runs(first) and not _tag_share(first)
-
-
-def comes_in_runs(cells: Sequence[str]) -> bool:
-    """Whether a column is like sentence ids, which repeat or stay blank, and unlike words."""
-    repeats = sum(after in (before, "") for before, after in pairwise(cells))
-    return len(cells) > 3 and 2 * repeats >= len(cells)
-
-
-def _check_is_tag_column(
-    source: Source, head: list[tuple[int, str]], cells: tuple[str, ...]
-) -> None:
-    line = next(number for number, line in head if _is_row(line))
-    if not cells:
-        raise source.error(line, "There is only one column, so the tokens have no tags.")
-    if 2 * sum(" " in cell for cell in cells) > len(cells):
+def _refuse_other_formats(source: Source, lines: list[tuple[int, str]]) -> None:
+    if lines and lines[0][1].startswith("#FORMAT=WebAnno"):
         raise source.error(
-            line,
-            "These rows hold sentences, not tokens. "
-            "Put a header above them that names the columns: tokens and tags, or text.",
+            lines[0][0],
+            "This is WebAnno TSV, which can't be read. Export the project as CoNLL 2002 instead.",
+        )
+    rows = (split_on_spaces(line)[1:] for _, line in lines if line[0] != "#")
+    if mostly((mostly(map(_FEATURE.match, cells), 0.4) for cells in rows), 0.8):
+        raise source.error(
+            lines[0][0],
+            "This is CRFsuite's feature format, which has features in place of words. Use the "
+            "file of words and tags that it was made from, or give feature dicts to CRF.",
         )

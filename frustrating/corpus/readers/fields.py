@@ -1,14 +1,13 @@
-"""Sentences from named fields: a JSON object, or a row of a table."""
+"""What the names of fields and columns say that they hold."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from frustrating.corpus.readers.markup import has_markup, read_markup
-from frustrating.corpus.readers.record import CharacterSpan, Record, Source
-from frustrating.corpus.schemes import looks_like_tag
-from frustrating.errors import listing, suggest
+from frustrating.corpus.readers.options import Field, ReadOptions
+from frustrating.corpus.readers.record import Record, Source
+from frustrating.errors import DataError, listing, suggest
 
 # The names that each thing goes by, best first.
 _TOKENS = ("tokens", "words", "token", "word", "form", "seq_in")
@@ -36,115 +35,100 @@ class Roles(NamedTuple):
     part: str | None
     others: tuple[tuple[str, str], ...]  # each with the name that it would have as a column
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.tokens + self.text
+
+    @property
+    def annotations(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.tags + self.spans + self.pos))
+
+    @property
+    def n_known(self) -> int:
+        """How many kinds of thing the names account for."""
+        return sum(map(bool, (self.words, self.annotations, self.domain, self.intent, self.part)))
+
 
 def plain_name(name: str) -> str:
     """One spelling for `NER Tags`, `ner-tags` and `ner_tags`."""
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
+def find_field(wanted: Field, names: Sequence[str]) -> str | None:
+    """The field of that name, however it is spelled, or else of that number."""
+    wanted = str(wanted)
+    if wanted in names:
+        return wanted
+    if wanted.isdecimal() and len(wanted) < 9:
+        return names[int(wanted) - 1] if 0 < int(wanted) <= len(names) else None
+    return next((name for name in names if plain_name(name) == plain_name(wanted)), None)
+
+
 @lru_cache(maxsize=256)
-def roles_of(names: tuple[str, ...], domain_field: str | None = None) -> Roles:
+def roles_of(names: tuple[str, ...], options: ReadOptions) -> Roles:
+    """A field that an option names has that role, and no other field has."""
     spellings = {plain_name(name): name for name in reversed(names)}
+    spellings |= {name: name for name in names if name in spellings}  # "tags" beats "Tags"
+    fields = (options.text_field, options.token_field, options.tag_field, options.domain_field)
+    named = {field: find_field(field, names) for field in fields if field is not None}
 
-    def find(wanted: Iterable[str]) -> tuple[str, ...]:
-        return tuple(spellings[name] for name in wanted if name in spellings)
+    def find(usual: Iterable[str], field: Field = None) -> tuple[str, ...]:
+        if field is not None:
+            return tuple(filter(None, [named[field]]))
+        found = (spellings[name] for name in usual if name in spellings)
+        return tuple(name for name in found if name not in named.values())
 
-    def first(wanted: Iterable[str]) -> str | None:
-        return next(iter(find(wanted)), None)
+    def first(usual: Iterable[str], field: Field = None) -> str | None:
+        return next(iter(find(usual, field)), None)
 
-    domain = first([plain_name(domain_field)] if domain_field else _DOMAIN)
-    if domain_field in names:
-        domain = domain_field
-    known = (*find((*_TOKENS, *_TEXT, *_TAGS, *_SPANS, *_PART)), domain)
+    tokens = find(_TOKENS if options.text_field is None else (), options.token_field)
+    text = find(_TEXT, options.text_field)
+    tags, spans = find(_TAGS, options.tag_field), find(_SPANS, options.tag_field)
+    if options.tag_field is not None and not (text or tokens):
+        text = tuple(name for name in tags if plain_name(name) in _TEXT)  # with inline slots
+    pos = find(_POS) if options.tag_field is None else ()
+    domain, part = first(_DOMAIN, options.domain_field), first(_PART)
+    known = (*tokens, *text, *tags, *spans, domain, part)
     others = tuple((name, plain) for plain, name in spellings.items() if name not in known)[::-1]
-    tags = tuple(name for name in find(_TAGS) if name != domain)
-    return Roles(
-        *(find(_TOKENS), find(_TEXT), tags, find(_POS), find(_SPANS)),
-        *(domain, first(["intent"]), first(_PART), others),
+    return Roles(tokens, text, tags, pos, spans, domain, first(["intent"]), part, others)
+
+
+def checked_roles(source: Source, line: int, names: Sequence[str]) -> Roles:
+    """The roles of a file's fields, which must include the words and all that options name."""
+    for option, field in source.options.named_fields.items():
+        if find_field(field, names) is None:
+            raise refusal(source, line, f"There is no field {field!r}", names, option)
+    roles = roles_of(tuple(names), source.options)
+    if not roles.words:
+        way_out = "--text-field or --token-field"
+        raise refusal(source, line, "No field is named 'text' or 'tokens'", names, way_out)
+    return roles
+
+
+def refusal(source: Source, line: int, doubt: str, names: Iterable[str], option: str) -> DataError:
+    found = listing(names, most=30) or "none"
+    return source.error(
+        line, f"{doubt}. The fields are {found}. Choose with {option}, by name or number."
     )
 
 
-def new_record(source: Source, line: int, fields: dict[str, Any], roles: Roles) -> Record:
+def new_record(
+    source: Source, line: int, fields: dict[str, Any], roles: Roles | None = None
+) -> Record:
     """A record with the domain and part that the fields name, and no sentence yet."""
+    roles = roles or roles_of(tuple(fields), source.options)
     record = Record(source.name, line, fields)
-    if roles.domain is not None:
+    if roles.domain in fields:
         record.domain = _name(record, roles.domain)
-    elif source.domain_field and source.labelled:
-        advice = suggest(source.domain_field, fields) if fields else "Leave out --domain-field."
-        raise record.error(f"There is no field {source.domain_field!r}. {advice}")
-    elif roles.intent is not None and isinstance(fields[roles.intent], str):
+    elif source.options.domain_field is not None and source.labelled:
+        wanted = str(source.options.domain_field)
+        advice = suggest(wanted, fields) if fields else "Leave out --domain-field."
+        raise record.error(f"There is no field {wanted!r}. {advice}")
+    elif roles.intent in fields and isinstance(fields[roles.intent], str):
         record.intent = _name(record, roles.intent)
-    if roles.part is not None:
+    if roles.part in fields:
         record.part = fields[roles.part]
     return record
-
-
-def record_of(source: Source, line: int, fields: dict[str, Any]) -> Record:
-    roles = roles_of(tuple(fields), source.domain_field)
-    record = new_record(source, line, fields, roles)
-    for name in roles.text:
-        if type(fields[name]) is str:
-            record.text = fields[name]
-            break
-    record.tokens = _first_flat_list(fields, roles.tokens + roles.text)
-    record.tags = _first_flat_list(fields, roles.tags)
-    if record.tokens is None or record.tags is None:
-        _read_other_shapes(source, record, roles)
-    if record.tokens is not None:
-        for name, column in roles.others:
-            values = fields[name]
-            fits = type(values) is list and len(values) == len(record.tokens) and _is_flat(values)
-            if fits and (values is not record.tags or not source.labelled):
-                record.columns[column] = list(map(str, values))
-    return record
-
-
-def _read_other_shapes(source: Source, record: Record, roles: Roles) -> None:
-    """Every shape but a list of tokens beside a list of tags."""
-    fields = record.fields
-    strings = [fields[name] for name in roles.tokens if type(fields[name]) is str]
-    if record.tokens is None and strings:
-        record.tokens = strings[0].split()
-    if record.tokens is None and record.text is None:
-        raise record.error(
-            "There is no list of 'tokens' and no 'text'. "
-            + (f"The fields are {listing(fields)}." if fields else "There are no fields.")
-        )
-    if record.tags is None:
-        strings = [fields[name].split() for name in roles.tags if type(fields[name]) is str]
-        spelled = (tags for tags in strings if _are_tags(tags, record.tokens))
-        record.tags = next(spelled, None) or _first_flat_list(fields, roles.pos)
-    if record.text is None or (record.tokens is not None and record.tags):
-        return
-    if source.labelled:
-        record.spans = _spans(record, roles)
-    marked = has_markup(record.text, source.labelled)
-    if record.spans or (record.spans is not None and not marked):
-        record.tokens = record.tags = None
-    elif record.tags and not marked and (source.labelled or _are_tags(record.tags, None)):
-        record.tokens = record.text.split()
-    elif record.tokens is None or marked:
-        record.tokens = record.tags = None
-        read_markup(source, record, record.text)
-        if not source.labelled and "annot_utt" in fields and type(fields.get("utt")) is str:
-            record.text = fields["utt"]  # without the spaces that the brackets brought
-
-
-def _are_tags(values: list[Any], tokens: list[str] | None) -> bool:
-    """Whether the values tag tokens, and don't name the class of a whole sentence."""
-    return tokens is not None or any(looks_like_tag(str(value)) for value in values)
-
-
-def _is_flat(values: list[Any]) -> bool:
-    return not values or not isinstance(values[0], list | dict)
-
-
-def _first_flat_list(fields: dict[str, Any], names: tuple[str, ...]) -> list[Any] | None:
-    for name in names:
-        values = fields[name]
-        if type(values) is list and (not values or type(values[0]) is str or _is_flat(values)):
-            return values
-    return None
 
 
 def _name(record: Record, field: str) -> str | None:
@@ -154,50 +138,3 @@ def _name(record: Record, field: str) -> str | None:
     if isinstance(value, list | dict):
         raise record.error(f"{field!r} must be one name, not {value!r:.60}.")
     return None if value is None else str(value)
-
-
-def _spans(record: Record, roles: Roles) -> list[CharacterSpan] | None:
-    lists = [record.fields[name] for name in roles.spans]
-    lists = [items.get("entities") if type(items) is dict else items for items in lists]
-    lists = [items for items in lists if type(items) is list]
-    for items in lists:
-        if not _is_flat(items):
-            return [_span(record, item) for item in items]
-    return [] if [] in lists and not record.tags else None
-
-
-def _span(record: Record, item: Any) -> CharacterSpan:
-    quoted = None
-    if isinstance(item, dict):
-        start = _get(item, "start", "start_offset", "start_char", "startOffset", "begin")
-        end = _get(item, "end", "end_offset", "end_char", "endOffset", "exclusive_end")
-        slot = _get(item, "label", "entity", "slot", "type", "tag", "labels")
-        quoted = item.get("text")
-    elif isinstance(item, list) and len(item) >= 3:
-        start, end, slot = item[:3]
-    else:
-        start = end = slot = None
-    if isinstance(slot, list) and len(slot) == 1:
-        (slot,) = slot
-    start, end = _offset(start), _offset(end)
-    if start is None or end is None or type(slot) not in (str, int):
-        raise record.error(
-            f"{item!r:.80} is not a span. Write [start, end, label], with offsets in characters."
-        )
-    covered = (record.text or "")[start:end]
-    if isinstance(quoted, str) and quoted.strip() != covered.strip():
-        raise record.error(
-            f"The span {start}-{end} should be {quoted!r:.40} but is {covered!r:.40}. "
-            "Offsets count characters from 0, and the end is the one after the last."
-        )
-    return CharacterSpan(start, end, str(slot))
-
-
-def _offset(value: Any) -> int | None:
-    """A whole number, also as a spreadsheet or pandas leaves it: "5" or 5.0."""
-    digits = str(value).removesuffix(".0")
-    return int(digits) if digits.isdecimal() and len(digits) < 12 else None
-
-
-def _get(item: dict[str, Any], *names: str) -> Any:
-    return next((item[name] for name in names if name in item), None)

@@ -1,40 +1,82 @@
 """The table of readers, and telling a file's format from its name and first lines."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import chain, tee
 from pathlib import Path
 
-from frustrating.corpus.readers.conll import DOCUMENT_START, read_conll, split_on_spaces
-from frustrating.corpus.readers.fields import roles_of
-from frustrating.corpus.readers.json_values import read_json
+from frustrating.corpus.readers import rasa, snips
+from frustrating.corpus.readers.comments import DOCUMENT_START
+from frustrating.corpus.readers.conll import read_conll, split_on_spaces
+from frustrating.corpus.readers.evidence import mostly
+from frustrating.corpus.readers.frames import read_arrow, read_parquet, read_xlsx
 from frustrating.corpus.readers.markup import has_markup
+from frustrating.corpus.readers.objects import read_json
 from frustrating.corpus.readers.record import Record, Source, peek
 from frustrating.corpus.readers.seq import read_seq
-from frustrating.corpus.readers.table import HEADER_SEARCH_LINES, find_header, read_table
-from frustrating.corpus.readers.text import read_inline, read_rasa, read_text
+from frustrating.corpus.readers.table import find_table, read_table
+from frustrating.corpus.readers.text import read_inline, read_nltk, read_text, tag_separator
+from frustrating.corpus.readers.yaml_nodes import is_mapping, line_of, mapping, read_documents
 from frustrating.corpus.schemes import looks_like_tag
 
-Reader = Callable[[Source], Iterator[Record]]
-
-READERS: dict[str, Reader] = {
-    "jsonl": read_json,
-    "json": read_json,
-    "conll": read_conll,
-    "seq": read_seq,
-    "csv": read_table,
-    "tsv": read_table,
-    "inline": read_inline,
-    "rasa": read_rasa,
-    "text": read_text,
-}
 _BY_SUFFIX = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".conll", ".conllu", ".bio", ".iob", ".iob2", ".bmes"), "conll"),
-    **{".json": "json", ".csv": "csv", ".tsv": "tsv", ".yml": "rasa", ".yaml": "rasa"},
+    **dict.fromkeys((".yml", ".yaml"), "rasa"),
+    **{f".{name}": name for name in ("json", "csv", "tsv", "xlsx", "parquet", "arrow")},
 }
-_JSON_START = re.compile(r'\s*(?:\{\s*(?:"|\}|$)|\[\s*(?:\{|\[\s*(?:"|$)|\]$|$|"[^"]*"\s*[],]))')
-_RASA_START = re.compile(r"##\s*intent\s*:")
+_WITHOUT_FIELDS = ("seq", "inline", "rasa", "snips", "text")
+_JSON_START = re.compile(
+    r"""\s*(?: \{\s*(?: "(?:[^"\\]|\\.)*+"\s*: | $ )
+             | \[\s*(?: \{\s*(?:"|$) | \[\s*(?:"|$) | $ | "[^"]*"\s*(?:,|\]\s*$) ) )""",
+    re.VERBOSE,
+)
+
+
+def read_assistant(source: Source) -> Iterator[Record]:
+    """Rasa's or Snips's data. A project's other YAML files, such as its stories, give nothing."""
+    if _is_markdown(source):
+        yield from rasa.read_markdown(source)
+        return
+    for node in read_documents(source):
+        document = mapping(source, node) if is_mapping(node) else {}
+        if "name" in document and {"utterances", "values"} & document.keys():
+            source.reading.formats[source.name] = "snips"
+            yield from snips.yaml_examples(source, document)
+        elif document.keys() & rasa.SECTIONS:
+            yield from rasa.yaml_examples(source, document)
+        elif node.value:
+            source.warn_once(line_of(node), "This YAML is not Rasa's or Snips's, and is left out.")
+
+
+READERS: dict[str, Callable[[Source], Iterator[Record]]] = {
+    "jsonl": read_json,
+    "json": read_json,
+    "conll": read_conll,
+    "nltk": read_nltk,
+    "seq": read_seq,
+    "csv": read_table,
+    "tsv": read_table,
+    "xlsx": read_xlsx,
+    "parquet": read_parquet,
+    "arrow": read_arrow,
+    "inline": read_inline,
+    "rasa": read_assistant,
+    "snips": read_assistant,
+    "text": read_text,
+}
+
+
+def read_source(source: Source) -> Iterator[Record]:
+    format = source.options.format or choose_format(source)
+    source.reading.formats[source.name] = format
+    if format in _WITHOUT_FIELDS and (named := source.options.named_fields):
+        raise source.error(
+            1,
+            f"This is read as {format}, which has no fields for {' or '.join(named)} to name. "
+            "If it is something else, say what with --format.",
+        )
+    return READERS[format](source)
 
 
 def plain_path(path: Path) -> Path:
@@ -49,89 +91,81 @@ def format_by_name(path: Path) -> str | None:
 
 def choose_format(source: Source) -> str:
     named = format_by_name(source.path)
-    if named not in (None, "tsv", "conll"):
-        return named or ""
-    size = source.sample_size()
-    head, source.lines = peek(source.lines, size)
-    if not any(line.strip() for _, line in head):
-        head = _up_to_content(source)
-    lines = [line for _, line in head]
-    filled = [line for line in lines if line.strip()]
-    if not filled:
+    if named and named not in ("tsv", "conll"):
+        return named
+    lines = [line for _, line in source.head()]
+    if not lines:
         return named or "text"
-    if named is None and _JSON_START.match(filled[0]):
+    if named is None and _JSON_START.match(lines[0]):
         return "jsonl"
-    if _has_header(lines if source.labelled or named else filled[:1], named):
-        return "csv"
-    if named is None and any(map(_RASA_START.match, filled)):
+    is_markdown = plain_path(source.path).suffix.lower() == ".md"
+    if named is None and (source.labelled or is_markdown) and _is_markdown(source):
         return "rasa"
-    if named == "conll" or _has_columns(source, named):
+    if named is None and not source.labelled and not source.options.named_fields:
+        if len(lines) > 3 and mostly((_ends_in_tag(line) for line in lines), 0.8):
+            source.warn_once(1, "Each line is tagged as text. For columns, pass --format conll.")
+        return "text"
+    return _by_content(source, named, lines)
+
+
+def _is_markdown(source: Source) -> bool:
+    is_yaml = format_by_name(source.path) == "rasa"
+    return not is_yaml and any(rasa.HEADING.match(line) for _, line in source.head())
+
+
+def _ends_in_tag(line: str) -> bool:
+    cells = split_on_spaces(line)
+    return len(cells) > 1 and looks_like_tag(cells[-1])
+
+
+def _by_content(source: Source, named: str | None, lines: list[str]) -> str:
+    """Each format must show itself. What shows nothing is a table to be refused, or plain text."""
+    table = find_table(source)
+    header, delimiter = table if table else (None, ",")
+    tabular = "tsv" if delimiter == "\t" else "csv"
+    # "word" or "text" may be a token, so a header needs a second known name or the suffix's word.
+    if header and (
+        header.evidence > 1 or (header.evidence and named == "tsv" and header.n_rows == 1)
+    ):
+        return tabular
+    if source.options.text_field is not None:
+        return tabular
+    rows = [line for line in lines if line[0] != "#" and DOCUMENT_START not in line] or lines
+    if named != "tsv" and tag_separator(rows) and not any(map(has_markup, rows)):
+        return "nltk"
+    if mostly(map(_holds_a_sentence, rows)):
+        return tabular
+    if named == "conll" or any(line.startswith((DOCUMENT_START, "#FORMAT=")) for line in lines):
         return "conll"
-    if named and any("\t" in line.strip() for line in filled):
-        return "tsv"
-    # To be tagged, a text with a rare Markdown link is still plain text.
-    marked = sum(has_markup(line, source.labelled) for line in filled)
-    if marked > (0 if source.labelled else len(filled) / 5):
+    if _has_columns(source, rows, named):
+        return "conll"
+    if named and any("\t" in line.strip() for line in rows):
+        return tabular
+    if source.labelled and any(map(has_markup, lines)):
         return "inline"
-    return "text"
+    return tabular if source.options.named_fields else "text"
 
 
-def _up_to_content(source: Source) -> list[tuple[int, str]]:
-    head = []
-    for number, line in source.lines:
-        head.append((number, line))
-        if line.strip():
-            break
-    source.lines = chain(head, source.lines)
-    return head
+def _holds_a_sentence(line: str) -> bool:
+    """Whether a cell between tabs has several words, other than a tag like `B-Job Title`."""
+    cells = line.strip().split("\t")
+    long = [cell.split() for cell in cells if " " in cell.strip()]
+    return len(cells) > 1 and any(looks_like_tag(b) or not looks_like_tag(a) for a, b, *_ in long)
 
 
-def _has_header(lines: list[str], named: str | None) -> bool:
-    """A row with "word" or "text" in it could be data, so this asks for a second known name."""
-    header = find_header(lines[:HEADER_SEARCH_LINES])
-    if header is None or any(map(looks_like_tag, header.names)):
+def _has_columns(source: Source, rows: list[str], named: str | None) -> bool:
+    """Whether the lines are rows of tokens: they have tags, or one width and sentence breaks."""
+    split = list(map(split_on_spaces, rows))
+    tagged = [len(row) > 1 and any(map(looks_like_tag, row)) for row in split]
+    if any(has_markup(line) and not tags for line, tags in zip(rows, tagged, strict=True)):
         return False
-    roles = roles_of(tuple(header.names))
-    if roles.tags or roles.domain or roles.intent or roles.part:
+    if mostly(tagged, 0.8):
         return True
-    return header.lines_above == 0 and (named == "tsv" or bool(roles.pos))
-
-
-def _has_columns(source: Source, named: str | None) -> bool:
-    """Whether the lines are rows of tokens. This reads no further than it must to say no."""
-    source.lines, lines = tee(source.lines)
-    widths: list[int] = []
-    tagged = tabbed = spaced = blank = certain = 0
-    for number, line in lines:
-        if DOCUMENT_START in line:
-            return True
-        if not line.strip():
-            blank += bool(widths)
-        elif not line.startswith("#" if source.labelled or named else "# "):
-            cells = split_on_spaces(line)
-            tags = [cell for cell in (cells[0], *cells[-2:]) if looks_like_tag(cell)]
-            in_tabs = 1 < len(cells) == len(line.strip().split("\t"))
-            could_be_row = source.labelled or named or in_tabs or (tags and 1 < len(cells) <= 5)
-            if (not could_be_row and len(widths) < 5) or (not tags and has_markup(line, True)):
-                return False
-            widths.append(len(cells))
-            tagged += bool(tags) and len(cells) > 1
-            tabbed += in_tabs
-            spaced += "\t" in line and " " in line.partition("\t")[0].strip()
-            certain += any(tag[0] in "BI" for tag in tags) or bool(tags and in_tabs)
-        # On a pipe, one whole sentence is enough to go on.
-        if number > 200 or (blank and certain and source.sample_size() == 1):
-            break
-    if not widths:
+    width = Counter(map(len, split)).most_common(1)[0][0]
+    if not mostly((len(row) == width for row in split), 0.8):
         return False
-    width = max(set(widths), key=widths.count)
-    regular = widths.count(width) >= 0.8 * len(widths)
-    if tagged >= 0.8 * len(widths) and (certain or (regular and len(widths) > 2)):
-        return True
     if named:
-        if 2 * spaced > len(widths):  # a sentence in each row
-            return False
-        return regular and (width > 1 or not source.labelled) and tabbed in (0, len(widths))
-    if source.labelled:
-        return regular and width > 1 and bool(blank or tabbed or tagged)
-    return tabbed == len(widths) and bool(blank or certain)
+        return width == 1 or source.labelled or all("\t" in line for line in rows)
+    first, source.lines = peek(source.lines, source.sample_size())
+    has_breaks = any(not line.strip() for _, line in first)
+    return width > 1 and (has_breaks or any(tagged) or any("\t" in line for line in rows))

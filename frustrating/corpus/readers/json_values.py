@@ -7,23 +7,13 @@ from typing import Any
 
 import orjson
 
-from frustrating.corpus.parts import part_named
-from frustrating.corpus.readers.fields import record_of, roles_of
-from frustrating.corpus.readers.record import Record, Source
+from frustrating.corpus.readers.record import Source
 from frustrating.limits import MAX_LINE_BYTES
 
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 # `["call home", {"entities": []}]` and `["call", "home"]` are sentences, not arrays of them.
 _LIST_WITH_A_STRING = re.compile(r'\[\s*"')
-
-
-def read_json(source: Source) -> Iterator[Record]:
-    for number, value in read_values(source):
-        if type(value) is dict and "tokens" in value:
-            yield record_of(source, number, value)
-        else:
-            yield from _records(source, number, value)
 
 
 def read_values(source: Source) -> Iterator[tuple[int, Any]]:
@@ -38,53 +28,6 @@ def read_values(source: Source) -> Iterator[tuple[int, Any]]:
             yield from _Parser(source, number, line).values()
         else:
             yield number, value
-
-
-def _records(source: Source, line: int, value: Any, depth: int = 0) -> Iterator[Record]:
-    match value:
-        case dict() if depth < 3 and (lists := _wrapped_lists(value)):
-            for name, items in lists.items():
-                for item in items:
-                    for record in _records(source, line, item, depth + 1):
-                        if part_named(name):
-                            record.part = name
-                        elif len(lists) > 1:
-                            record.intent = name
-                        yield record
-        case dict():
-            yield record_of(source, line, value)
-        case [str(text), dict(annotations)]:
-            yield record_of(source, line, {"text": text, **annotations})
-        case [list(tokens), list(tags)]:
-            yield record_of(source, line, {"tokens": tokens, "tags": tags})
-        case str() if not source.labelled:
-            yield record_of(source, line, {"text": value})
-        case [str(), *_] if not source.labelled and depth == 0:
-            texts = any(" " in str(item) for item in value)
-            for item in value if texts else [{"tokens": value}]:
-                yield from _records(source, line, item, depth + 1)
-        case _:
-            raise source.error(
-                line, f'Expected an object like {{"tokens": [], "tags": []}}, not {value!r:.60}.'
-            )
-
-
-def _wrapped_lists(value: dict[str, Any]) -> dict[str, list[Any]]:
-    """The lists of sentences in an object that isn't one itself: `{"train": [...], ...}`."""
-    roles = roles_of(tuple(value))
-    if roles.tokens or any(isinstance(value[name], str | None) for name in roles.text):
-        return {}
-    if isinstance(rasa := value.get("rasa_nlu_data"), dict):
-        value = {"examples": rasa.get("common_examples")}
-    return {
-        name: items
-        for name, items in value.items()
-        if isinstance(items, list) and items and _could_be_sentence(items[0])
-    }
-
-
-def _could_be_sentence(item: Any) -> bool:
-    return isinstance(item, dict) or (isinstance(item, list) and len(item) == 2)
 
 
 class _Parser:
@@ -131,7 +74,7 @@ class _Parser:
                 if error.pos >= len(self._text) and self._read_more():
                     continue
                 line = self._line + self._text.count("\n", self._position, error.pos)
-                where = f"column {error.colno}" + (f" of line {line}" * (line != self._line))
+                where = f"column {error.colno}" + ("" if line == self._line else f" of line {line}")
                 problem = f"{error.msg.removesuffix(' at')} at {where}"
             except UnicodeError:
                 problem = "A \\u escape is half of a character"

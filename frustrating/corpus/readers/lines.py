@@ -49,9 +49,17 @@ def read_pieces(
     try:
         with ExitStack() as stack:
             text = _open(path, encoding or "utf-8", stack)
+            after_return = False
             for piece in iter(partial(text.readline, size), ""):
                 if _UNDECODABLE in piece or (number == 1 and "\0" in piece):
                     raise UnicodeError
+                # Python's csv module ends lines with \r\r\n on Windows, and that is one line end.
+                is_same_end = after_return and piece in ("\r\n", "\n")
+                after_return = piece[-1] == "\r"
+                if is_same_end:
+                    continue
+                if "\r" in piece:
+                    piece = piece.rstrip("\r\n") + "\n"
                 yield number, piece
                 number += piece[-1] == "\n"
     except UnicodeError:
@@ -74,7 +82,7 @@ def _open(path: str | os.PathLike[str], encoding: str, stack: ExitStack) -> io.T
     if binary.peek(2).startswith(b"\x1f\x8b"):
         binary = gzip.GzipFile(fileobj=binary)
     try:
-        return stack.enter_context(io.TextIOWrapper(binary, encoding, "frustrating"))
+        return stack.enter_context(io.TextIOWrapper(binary, encoding, "frustrating", newline=""))
     except LookupError:
         raise SettingError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from frustrating.corpus.readers.conll import split_on_spaces
-from frustrating.corpus.readers.fields import new_record, roles_of
+from frustrating.corpus.readers.fields import new_record
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.corpus.readers.record import Record, Source
 
@@ -23,7 +23,7 @@ def read_seq(source: Source) -> Iterator[Record]:
     files.pop("seq.in", None)
     if source.labelled and "seq.out" not in files:
         raise source.error(1, "There is no seq.out beside this file to give its tags.")
-    others = [read_lines(path, source.encoding) for path in files.values()]
+    others = [read_lines(path, source.options.encoding) for path in files.values()]
     for number, row in enumerate(zip_longest(source.lines, *others), 1):
         lines = [numbered[1] if numbered else "" for numbered in row]
         if not "".join(lines).strip():
@@ -35,7 +35,7 @@ def read_seq(source: Source) -> Iterator[Record]:
             raise source.error(number, f"{short} ends before this line, and the others go on.")
         beside = dict(zip(files, lines[1:], strict=True))
         fields = {"label": beside["label"].strip()} if "label" in beside else {}
-        record = new_record(source, number, fields, roles_of(tuple(fields), source.domain_field))
+        record = new_record(source, number, fields)
         record.intent = fields.get("label") or None
         record.tokens = split_on_spaces(lines[0])
         record.tags = beside["seq.out"].split() if "seq.out" in beside else None

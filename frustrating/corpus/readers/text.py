@@ -1,13 +1,17 @@
-"""A sentence a line: plain, or with inline slots."""
+"""A sentence a line: plain, with inline slots, or as nltk's `word/TAG`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from frustrating.corpus.readers.fields import new_record, roles_of
-from frustrating.corpus.readers.markup import read_markup
+from frustrating.corpus.readers.columns import choose_columns
+from frustrating.corpus.readers.conll import split_on_spaces
+from frustrating.corpus.readers.evidence import mostly
+from frustrating.corpus.readers.fields import new_record
+from frustrating.corpus.readers.markup import choose_markup
 from frustrating.corpus.readers.record import Record, Source
 
-_RASA_HEADING = re.compile(r"(?:##|-)\s*(intent|synonym|regex|lookup)\s*:\s*+([^#]*+).*")
+_LABEL_AT_END = {mark: re.compile(rf"(.+?)[{mark}]([BIESLU][-_]\w.*)") for mark in "/|_"}
 
 
 def read_text(source: Source) -> Iterator[Record]:
@@ -15,35 +19,56 @@ def read_text(source: Source) -> Iterator[Record]:
         if source.labelled and line.strip():
             raise source.error(
                 number,
-                "This looks like plain text, with no tags or slots to learn from. "
-                "If it isn't, name its format with --format.",
+                "This looks like plain text, with no tags or slots to learn from. If it isn't, "
+                "name its format with --format, or its columns with --text-field and --tag-field.",
             )
         if not source.labelled:
             yield Record(source.name, number, text=line)
 
 
 def read_inline(source: Source) -> Iterator[Record]:
+    head = source.head()
+    read_markup = choose_markup(source, head[0][0] if head else 1, (line for _, line in head))
     for number, line in source.lines:
         if line.strip() or not source.labelled:
-            yield _marked_record(source, number, line, {})
+            record = new_record(source, number, {})
+            read_markup(source, record, line)
+            yield record
 
 
-def read_rasa(source: Source) -> Iterator[Record]:
-    """Rasa's training data, in YAML or Markdown: bulleted examples under each intent."""
-    intent = None
+def tag_separator(lines: list[str]) -> str | None:
+    """The mark that joins nearly every word to its tag, if there is one."""
+    items = [item for line in lines for item in split_on_spaces(line)]
+    return next(
+        (mark for mark in "/|_" if mostly((mark in item[1:-1] for item in items), 0.9)), None
+    )
+
+
+def read_nltk(source: Source) -> Iterator[Record]:
+    """`word/TAG`, or with more columns, as in spaCy's `word|POS|TAG`."""
+    if not (head := source.head()):
+        return
+    mark = tag_separator([line for _, line in head]) or "/"
+    items = [item for _, line in head for item in split_on_spaces(line)]
+    # A word or a label may hold the mark too, but most items have no more of it than they must.
+    counts = Counter(item.count(mark, 1) for item in items if mark in item[1:])
+    n_marks = min((n for n in counts if 10 * counts[n] >= len(items)), default=1)
+
+    def rows(number: int, line: str) -> list[list[str]]:
+        found = [_cells(item, mark, n_marks) for item in split_on_spaces(line)]
+        for cells in found:
+            if len(cells) <= n_marks or not all(cells):
+                shape = mark.join(["word", *["TAG"] * n_marks])
+                raise source.error(number, f"Expected {shape}, not {mark.join(cells)!r:.60}.")
+        return found
+
+    columns = choose_columns(source, head[0][0], [row for line in head for row in rows(*line)])
     for number, line in source.lines:
-        content = line.strip()
-        if heading := _RASA_HEADING.fullmatch(content):
-            intent = heading[2].strip("\"' \t") if heading[1] == "intent" else None
-        elif line[:1].isalpha():  # another section of the YAML file
-            intent = None
-        elif intent and content.startswith("- text: |"):
-            raise source.error(number, "Write each example on one line, after '- '.")
-        elif intent and content[:2] in ("- ", "* ", "+ "):
-            yield _marked_record(source, number, content[2:], {"intent": intent})
+        if line.strip():
+            yield columns.record(source, number, rows(number, line), {})
 
 
-def _marked_record(source: Source, number: int, line: str, fields: dict[str, str]) -> Record:
-    record = new_record(source, number, fields, roles_of(tuple(fields), source.domain_field))
-    read_markup(source, record, line)
-    return record
+def _cells(item: str, mark: str, n_marks: int) -> list[str]:
+    if item.count(mark) > n_marks and (match := _LABEL_AT_END[mark].fullmatch(item[:1000])):
+        return [*match[1].rsplit(mark, n_marks - 1), item[match.start(2) :]]
+    return item.rsplit(mark, n_marks)

@@ -14,8 +14,9 @@ from frustrating.files import PathLike
 _REFERENCES = r"(?<![a-z])ref(?:erence)?s?(?![a-z])"
 _ROLES = {
     "conllu": r"\.conllu$",
-    "acoustic_costs": r"(?<![a-z])(?:ac|am|acoustic)[\W_]?costs?(?![a-z])",
-    "lm_costs": r"(?<![a-z])(?:lm|graph)[\W_]?costs?(?![a-z])",
+    "acoustic_costs": r"(?<![a-z])(?:ac|am|acoustic)[\W_]?costs?(?![a-z])|^acwt$",
+    "lm_costs": r"(?<![a-z])(?:lm|graph)[\W_]?costs?(?![a-z])|^lmwt(?:\.withlm)?$",
+    "other_costs": r"^(?:lmwt|acwt)\.",  # what Kaldi's rescoring scripts add, such as lmwt.rnn
     "references": rf"{_REFERENCES}|\.trn$",
     # What else Kaldi keeps in a data or N-best folder.
     "unused": r"^(?:ali|words|words\.txt|segments|num_jobs|\w+\.scp|(?:utt|spk|reco)2\w+)$",

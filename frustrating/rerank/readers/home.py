@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +15,7 @@ from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import domain_names
 from frustrating.corpus.readers.fields import plain_name, roles_of
 from frustrating.corpus.readers.json_values import read_values
+from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Source
 from frustrating.errors import DataError, listing
 from frustrating.rerank.annotation.conllu import Treebank
@@ -27,12 +29,19 @@ _FIELDS = {
     **dict.fromkeys(("text", "hyp", "hypothesis"), "text"),
     **{"score": "score", "conllu": "conllu"},
 }
+# Numbers that come from the reference would give the answer away, and the rest aren't scores.
+_NOT_A_SCORE = re.compile(
+    r"(?:^|_)(?:[wcstp]er|err(?:or)?s?|edits?|dist(?:ance)?|sub(?:s|stitutions)?|ins(?:ertions)?"
+    r"|del(?:s|etions)?|s?bleu|chrf|acc(?:uracy)?|oracle|correct|gold|ref(?:erence)?|label|target"
+    r"|best|id|index|idx|rank|start|end)(?:_|$)"
+)
+_DEFAULTS = ReadOptions()
 _HYPOTHESIS = '{"text": "call home", "score": -12.5}'
 
 
 def read_json_lists(source: Source) -> Iterator[Utterance]:
     for number, (line, value) in enumerate(read_values(source)):
-        yield utterance_of(value, f"{source.name}:{line}", number, source.domain_field)
+        yield utterance_of(value, f"{source.name}:{line}", number, source.options)
 
 
 def lists_of(
@@ -70,17 +79,19 @@ def _references(lists: NBestLists, references: Iterable[Any]) -> Column:
     return Column.of(map(str.split, texts), "y")
 
 
-def utterance_of(value: Any, place: str, number: int, domain_field: str | None = None) -> Utterance:
+def utterance_of(
+    value: Any, place: str, number: int, options: ReadOptions = _DEFAULTS
+) -> Utterance:
     """From an object, or from just its list of hypotheses. Without an id, it has its `number`."""
     given = value if isinstance(value, Mapping) else {"hypotheses": value}
-    fields, roles = _known_fields(given), roles_of(tuple(map(str, given)), domain_field)
+    fields, roles = _known_fields(given), roles_of(tuple(map(str, given)), options)
     utterance = Utterance(place, fields.get("id", number))
     if type(utterance.id) not in (str, int):
         utterance.id = _name(utterance, utterance.id, "id")
     if roles.domain and given[roles.domain] is not None:
         utterance.domain = _name(utterance, given[roles.domain], "domain").strip()
-    elif domain_field:
-        raise utterance.error(f"has no field {domain_field!r}, only {listing(given)}.")
+    elif options.domain_field:
+        raise utterance.error(f"has no field {options.domain_field!r}, only {listing(given)}.")
     utterance.part = given.get(roles.part)
     if "reference" in fields:
         utterance.reference = _text(utterance, fields["reference"], "reference")
@@ -123,6 +134,30 @@ def _add_hypothesis(utterance: Utterance, hypothesis: Any) -> None:
             )
     utterance.texts.append(_text(utterance, text, "hypothesis"))
     utterance.scores.append(utterance.finite(score))
+    utterance.other_scores.append(
+        _other_scores(hypothesis) if isinstance(hypothesis, Mapping) else {}
+    )
+
+
+def _other_scores(hypothesis: Mapping[Any, Any]) -> dict[str, float]:
+    """Its other numbers, and those in an object like ESPnet's `"scores": {"ctc": -3.1}`."""
+    inner = hypothesis.get("scores")
+    given = {**hypothesis, **inner} if isinstance(inner, Mapping) else hypothesis
+    values = {name: given[key] for key, name in _score_names(tuple(given))}
+    return {name: float(value) for name, value in values.items() if _is_finite_number(value)}
+
+
+def _is_finite_number(value: Any) -> bool:
+    is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+    return is_number and bool(abs(value) < 1e300)
+
+
+@lru_cache(maxsize=256)
+def _score_names(keys: tuple[Any, ...]) -> list[tuple[Any, str]]:
+    names = [(key, plain_name(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(key)))) for key in keys]
+    return [
+        (key, name) for key, name in names if not (name in _FIELDS or _NOT_A_SCORE.search(name))
+    ]
 
 
 def _known_fields(given: Mapping[Any, Any]) -> dict[str, Any]:

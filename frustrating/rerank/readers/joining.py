@@ -7,11 +7,12 @@ from functools import lru_cache
 from itertools import chain, dropwhile
 from pathlib import Path
 
-from frustrating.corpus.folders import DataFile
+from frustrating.corpus.folders import DataFile, list_data
 from frustrating.corpus.parts import part_named
-from frustrating.corpus.readers.lines import name_of, read_lines
-from frustrating.corpus.readers.record import Source
-from frustrating.corpus.reading import list_files
+from frustrating.corpus.readers.formats import plain_path
+from frustrating.corpus.readers.lines import name_of
+from frustrating.corpus.readers.options import ReadOptions
+from frustrating.corpus.readers.record import Reading, Source
 from frustrating.errors import DataError, SettingError
 from frustrating.files import PathLike
 from frustrating.rerank.annotation.conllu import Treebank
@@ -43,13 +44,16 @@ class Reader:
         self._scale = float(next(scale for scale in scales if scale is not None))
         folder = Path(path) if isinstance(path, str | os.PathLike) else Path()
         self._companions = Companions(folder, options.named)
-        self.files = list_files(path, options.format, self._companions.roles)
+        # Only JSON Lines has a suffix by which --format could choose between twins.
+        format = "jsonl" if options.format == "jsonl" else None
+        self._read_options = ReadOptions(format, options.encoding, options.domain_field)
+        self.files = list_data(path, self._read_options, Reading(), self._companions.roles)
         self._treebank = Treebank()
         self._parsed: set[Path] = set()
         self._served: dict[tuple[str, str], Path] = {}  # by companion and id, the file of lists
         self._has_costs = False
         # Several files of lists may share these.
-        self._costs = lru_cache(2)(lambda paths: kaldi.read_costs(map(self._source, paths)))
+        self._costs = lru_cache(8)(lambda paths: kaldi.read_costs(map(self._source, paths)))
         self._references = lru_cache(1)(
             lambda paths, numbered: read_references(map(self._source, paths), numbered)
         )
@@ -92,8 +96,7 @@ class Reader:
             yield utterance, numbers
 
     def _source(self, path: Path) -> Source:
-        encoding, domain_field = self._options.encoding, self._options.domain_field
-        return Source(path, name_of(path), read_lines(path, encoding), encoding, domain_field, True)
+        return Source.open(path, self._read_options)
 
     def _paths(self, file: DataFile, role: str) -> tuple[Path, ...]:
         named = getattr(self._options, role)
@@ -102,20 +105,26 @@ class Reader:
     def _with_costs(self, file: DataFile, source: Source) -> Iterator[Utterance]:
         self._has_costs = True
         tables = [
-            kaldi.WeightedCosts(" or ".join(map(str, paths)), weight, self._costs(paths))
-            for role, weight in (("acoustic_costs", self._scale), ("lm_costs", 1.0))
-            if (paths := self._paths(file, role))
+            self._weighted(kind, paths, weight)
+            for kind, weight in (("acoustic_cost", self._scale), ("lm_cost", 1.0))
+            if (paths := self._paths(file, f"{kind}s"))
         ]
         if not tables:
             raise DataError(
                 f"{name_of(file.path)} is Kaldi's N-best text, which has no scores. Give "
-                "--acoustic-costs and --lm-costs, or name a folder with ac_cost and lm_cost in it."
+                "--acoustic-costs and --lm-costs, or name a folder that has ac_cost and lm_cost, "
+                "or acwt and lmwt.withlm."
             )
         if len(tables) == 1:
             log.warning("%s is scored by only one kind of cost, in %s.", file.path, tables[0].name)
+        for path in self._companions.of(file, "other_costs"):
+            tables.append(self._weighted(plain_path(path).name, (path,), 0.0))
         for utterance in kaldi.read_kaldi(source, tables):
             self._check_serves_one(tables[0].name, file, utterance)
             yield utterance
+
+    def _weighted(self, kind: str, paths: tuple[Path, ...], weight: float) -> kaldi.WeightedCosts:
+        return kaldi.WeightedCosts(kind, " or ".join(map(str, paths)), weight, self._costs(paths))
 
     def _with_references(
         self, file: DataFile, utterances: Iterator[Utterance], may_be_numbered: bool

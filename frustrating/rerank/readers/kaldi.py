@@ -16,26 +16,32 @@ Costs = dict[str, dict[int, float]]
 
 
 class WeightedCosts(NamedTuple):
+    kind: str  # what the reranker calls it, as a feature
     name: str
     weight: float
     costs: Costs
 
 
 def read_kaldi(source: Source, tables: list[WeightedCosts]) -> Iterator[Utterance]:
-    """A score is minus the weighted sum of the costs, so that higher is better."""
+    """A score is minus the weighted sum of the costs, so that higher is better.
+
+    Each cost is also kept apart, so that the reranker can weigh them anew.
+    """
     for name, run in groupby(_rows(source), lambda row: row[1]):
         utterance = Utterance("", name)
         for number, _, rank, text in run:
-            utterance.place, score = f"{source.name}:{number}", 0.0
+            utterance.place, costs = f"{source.name}:{number}", {}
             for table in tables:
                 try:
-                    score -= table.weight * table.costs[name][rank]
+                    costs[table.kind] = table.costs[name][rank]
                 except KeyError:
                     raise utterance.error(
                         f"has no cost for its hypothesis {rank} in {table.name}."
                     ) from None
             utterance.texts.append(text)
-            utterance.scores.append(score)
+            utterance.scores.append(0.0 - sum(table.weight * costs[table.kind] for table in tables))
+            if len(tables) > 1:
+                utterance.other_scores.append(costs)
         utterance.finite(min(utterance.scores) - max(utterance.scores), "range of scores")
         yield utterance
 

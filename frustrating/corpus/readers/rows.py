@@ -1,0 +1,119 @@
+"""Sentences from rows of named fields: JSON objects, or the rows of any kind of table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from frustrating.corpus.readers.fields import new_record, refusal, roles_of
+from frustrating.corpus.readers.layout import EMPTY, Layout, decide_layout, decode
+from frustrating.corpus.readers.record import Record, Row, Source, peek
+from frustrating.corpus.readers.spans import in_characters, read_spans
+from frustrating.corpus.readers.token_rows import has_row_per_token, join_tokens
+from frustrating.errors import listing
+
+_NOT_ACCEPTED = {"reject": "rejected row", "ignore": "ignored row"}  # by Prodigy's `answer`
+
+
+def read_rows(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+    sample, rows = peek(rows, source.sample_size())
+    while sample and not any(fields for _, fields in sample):
+        sample, rows = peek(filter(lambda row: row[1], rows), source.sample_size())
+    if not sample:
+        return iter(())
+    if has_row_per_token(source, sample):
+        return join_tokens(source, sample, rows)
+    records = _sentences(source, [row for row in sample if row[1]], rows)
+    return in_characters(source, records) if source.labelled else records
+
+
+def _sentences(source: Source, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
+    layout = decide_layout(source, sample)
+    marked: Record | None = None  # the first whose inline slots were read
+    for line, fields in rows:
+        if not layout.fields.issuperset(fields) and _brings_a_role(source, layout, fields):
+            sample.append((line, fields))
+            layout = decide_layout(source, sample)
+            if marked and not layout.markup:
+                doubt = f"This row has a field of spans or tags, but line {marked.line} has markup"
+                raise refusal(source, line, doubt, fields, "--tag-field")
+        if not fields:
+            continue
+        if "answer" in fields and source.labelled and str(fields["answer"]) in _NOT_ACCEPTED:
+            source.pass_over(_NOT_ACCEPTED[fields["answer"]])
+            continue
+        record = new_record(source, line, fields, layout.roles)
+        _read_sentence(source, layout, record)
+        if layout.markup and record.spans and source.labelled:
+            marked = marked or record
+        yield record
+
+
+def _brings_a_role(source: Source, layout: Layout, fields: dict[str, Any]) -> bool:
+    """Whether a field that the sample lacked has a name that means something."""
+    roles = roles_of(tuple(fields), source.options)
+    known = {*roles.words, *roles.annotations, roles.domain, roles.intent, roles.part}
+    return bool(known & fields.keys() - layout.fields)
+
+
+def _read_sentence(source: Source, layout: Layout, record: Record) -> None:
+    values = record.fields
+    if layout.encoded:
+        values = values | {name: decode(values.get(name)) for name in layout.encoded}
+    if layout.tags:
+        record.tags = _list(record, layout, values, layout.tags)
+    # A row of a file with both kinds of annotation may leave its tags empty.
+    if record.tags or not source.labelled or (record.tags is not None and not layout.spans):
+        record.tokens = _list(record, layout, values, layout.tokens)
+    if record.tokens is not None:
+        for name, column in layout.columns:
+            if type(items := values.get(name)) is list and len(items) == len(record.tokens):
+                record.columns[column] = list(map(str, items))
+        if source.labelled:
+            return
+    record.text = _text(record, values, layout.text)
+    if record.tokens is not None:
+        return
+    if record.text is None:
+        lacking = layout.tags if layout.tags and not record.tags else layout.tokens + layout.text
+        raise _lacks(record, lacking)
+    if layout.markup:
+        layout.markup(source, record, record.text)
+    elif layout.spans or (layout.empty_spans and not layout.tags):
+        record.spans = read_spans(record, _spans(layout, values))
+    elif source.labelled:
+        raise _lacks(record, layout.tags)
+
+
+def _lacks(record: Record, names: tuple[str, ...]) -> Exception:
+    found = listing(name for name, value in record.fields.items() if value is not None)
+    return record.error(f"This row has no {names[0]!r}, as others do. It has {found or 'nothing'}.")
+
+
+def _list(
+    record: Record, layout: Layout, values: dict[str, Any], names: tuple[str, ...]
+) -> list[Any] | None:
+    for name in names:
+        value = values.get(name)
+        if type(value) is list:
+            return value
+        if type(value) is str and not (value and name in layout.encoded):
+            return value.split()
+        if value is not None:
+            raise record.error(f"{name!r} must be a list, not {value!r:.60}.")
+    return None
+
+
+def _text(record: Record, values: dict[str, Any], names: tuple[str, ...]) -> str | None:
+    for name in names:
+        value = values.get(name)
+        if type(value) in (str, int):
+            return str(value)
+        if value is not None:
+            raise record.error(f"{name!r} must be text, not {value!r:.60}.")
+    return None
+
+
+def _spans(layout: Layout, values: dict[str, Any]) -> Any:
+    """Prodigy and Label Studio leave the field out where there are no spans."""
+    given = [values[name] for name in layout.spans if values.get(name) is not None]
+    given = given[:1] + [values.get(name) for name in layout.empty_spans]
+    return next((value for value in given if value not in EMPTY), [])
