@@ -106,7 +106,9 @@ def _facts(model: "Model") -> dict[str, str]:
             f"{n} ({'given' if n in model.given.present() else 'learned'})" for n in lexicons
         )
         or "none",
-        "Tokenizer": ", ".join(sorted({tokenizer.name for tokenizer in model.tokenizers})),
+        "Tokenizer": ", ".join(
+            sorted({part.encoder.normalizer.tokenizer.name for part in model.parts})
+        ),
         "Settings": ", ".join(
             f"{name} {about[name]}"
             for name in settings

@@ -38,7 +38,9 @@ IgnoreCase = Annotated[bool, option("--ignore-case", None, "Make no use of capit
 Labels = Annotated[
     str | None,
     option(
-        "--labels", "domain|all", "When adapting, the slots a domain can give. By default, its own."
+        "--labels",
+        "auto|domain|all",
+        "When adapting, a domain's slots. By default, all that it isn't known to lack.",
     ),
 ]
 Engine = Annotated[str, option("--engine", "native|crfsuite", "The trainer. By default, native.")]

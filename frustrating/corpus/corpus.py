@@ -10,6 +10,7 @@ import numpy as np
 
 from frustrating.arrays import Ints
 from frustrating.corpus.column import Column, TextColumn, code
+from frustrating.corpus.normalize import compose
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
 
@@ -119,7 +120,7 @@ def code_columns(columns: Mapping[str, Sentences] | None, words: Column) -> dict
 def domain_names(domains: Iterable[Any] | None, n_sentences: int) -> list[str]:
     """One name per sentence, from a name for all of them, a name or number for each, or none."""
     if domains is None or isinstance(domains, str):
-        return [domains or DEFAULT_DOMAIN] * n_sentences
+        return [compose(domains or DEFAULT_DOMAIN)] * n_sentences
     if isinstance(domains, Mapping | Set):
         raise DataError("domains must be a list, with a name for each sentence in order.")
     names = list(domains) if isinstance(domains, Iterable) else [domains] * n_sentences
@@ -130,4 +131,4 @@ def domain_names(domains: Iterable[Any] | None, n_sentences: int) -> list[str]:
             if not isinstance(name, str | int | np.integer):
                 raise DataError(f"domains[{number}] must be a name, not {name!r:.60}.")
             names[number] = str(name)
-    return names
+    return names if "".join(names).isascii() else list(map(compose, names))

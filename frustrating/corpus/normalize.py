@@ -1,6 +1,8 @@
 """The spellings under which words are compared."""
 
+import re
 import unicodedata
+from typing import Literal
 
 from frustrating.errors import check_choice
 
@@ -11,6 +13,9 @@ STEMMED_LANGUAGES = (
 )
 LANGUAGES = (*STEMMED_LANGUAGES, "azerbaijani", "chinese", "japanese", "turkish")
 _DOTLESS_I_LANGUAGES = frozenset({"turkish", "azerbaijani"})
+_PLAIN_MARKS = str.maketrans("‘’‚‛ʼ´“”„«»‐‑–—−。、", "''''''\"\"\"\"\"-----.,")
+_PIECE_LENGTH = 500
+_PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}(?=[\x00-\x7f]|$)|.{{{_PIECE_LENGTH}}}", re.DOTALL)
 
 
 def check_language(language: object) -> str | None:
@@ -23,7 +28,20 @@ def check_language(language: object) -> str | None:
 
 def compose(word: str) -> str:
     """One spelling for composed and decomposed accents."""
-    return unicodedata.normalize("NFC", word)
+    return _normalize("NFC", word)
+
+
+def plain_form(word: str) -> str:
+    """With straight quotation marks, and ordinary characters for full-width ones and the like."""
+    return word if word.isascii() else _normalize("NFKC", word.translate(_PLAIN_MARKS))
+
+
+def _normalize(form: Literal["NFC", "NFKC"], word: str) -> str:
+    # Ordering a run of accents takes time that is quadratic in its length, so long text is
+    # normalized in pieces.
+    if len(word) <= _PIECE_LENGTH:
+        return unicodedata.normalize(form, word)
+    return "".join(unicodedata.normalize(form, piece) for piece in _PIECE.findall(word))
 
 
 def lower_case(word: str, language: str | None = None) -> str:

@@ -18,7 +18,7 @@ import regex
 
 from frustrating.corpus.characters import CHARACTER, CHUNK, PIECE, UNSPACED, UNSPACED_RUN
 from frustrating.corpus.column import Column
-from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.errors import check_choice
 
 _NLTK_CLASSES = {
@@ -37,6 +37,8 @@ _KEEPS_ITS_PUNCTUATION = regex.compile(
     r"(?:\p{L}\.){2,}|(?:mrs?|ms|dr|jr|vs|etc)\.|\p{L}{2,}in'|'(?:s|m|d|re|ve|ll)|<\w+>|&\w+;"
 )
 _QUOTES = frozenset("'‘’")
+_EMOJI = regex.compile(r"[\p{ExtPict}\p{RI}]")
+_SEPARATORS = {"'": "apostrophe"} | dict.fromkeys(',;!?"()', "punctuation")
 
 Offsets = list[tuple[int, int]]
 
@@ -52,7 +54,8 @@ class Tokenizer:
     """Splits text by the rule called `name`, keeping the words of `vocabulary` whole.
 
     The `words` rule also splits `clitics`, such as "'s", from the ends of other words, and with
-    `initials` leaves a single letter its full stop.
+    `initials` leaves a single letter its full stop. It splits words at the `separators`: the
+    marks that the training data doesn't have inside its words.
     """
 
     def __init__(
@@ -61,11 +64,12 @@ class Tokenizer:
         vocabulary: Collection[str] = (),
         clitics: Collection[str] = (),
         initials: bool = True,
+        separators: Collection[str] = (),
     ) -> None:
         check_choice("tokenizer", name, TOKENIZERS)
         self.name = name
         self._clitics = frozenset(map(_key, clitics))
-        self._initials = initials
+        self._initials, self._separators = initials, frozenset(separators)
         self._vocabulary: frozenset[str] = frozenset()  # `_must_know` tries the rule without it
         self._vocabulary = frozenset(filter(self._must_know, map(_key, vocabulary)))
 
@@ -78,11 +82,12 @@ class Tokenizer:
             "vocabulary": sorted(self._vocabulary),
             "clitics": sorted(self._clitics),
             "initials": self._initials,
+            "separators": sorted(self._separators),
         }
 
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Tokenizer":
-        return Tokenizer(state["name"], state["vocabulary"], state["clitics"], state["initials"])
+        return Tokenizer(**state)
 
     def offsets(self, text: str) -> Offsets:
         """Where each token starts and ends. Every character but white space is in one token."""
@@ -161,7 +166,7 @@ class Tokenizer:
             last += 1
         start, end = self._widest_known(parts, first, last)
         word = "".join(parts[start:end])
-        middle = self._split_clitic(word) if _key(word) not in self._vocabulary else [word]
+        middle = [word] if _key(word) in self._vocabulary else self._split_word(parts[start:end])
         return _join_repeats(parts[:start]) + middle + _join_repeats(parts[end:])
 
     def _widest_known(self, parts: list[str], first: int, last: int) -> tuple[int, int]:
@@ -179,6 +184,18 @@ class Tokenizer:
         initial = self._initials and _INITIAL.fullmatch(key)
         return bool(initial or key in self._vocabulary or _KEEPS_ITS_PUNCTUATION.fullmatch(key))
 
+    def _split_word(self, parts: list[str]) -> list[str]:
+        """A mark between digits, as in 1,000, or in an address is no separator."""
+        if not self._separators or len(parts) < 3 or "/" in parts or "@" in parts:
+            return self._split_clitic("".join(parts))
+        tokens, start = [], 0
+        for at in range(1, len(parts) - 1):
+            kind = _separator_kind(*parts[at - 1 : at + 2])
+            if kind in self._separators and not (parts[at - 1][-1] + parts[at + 1][0]).isdigit():
+                tokens += [*self._split_clitic("".join(parts[start:at])), parts[at]]
+                start = at + 1
+        return _join_repeats([*filter(None, tokens), *self._split_clitic("".join(parts[start:]))])
+
     def _split_clitic(self, word: str) -> list[str]:
         for size in range(min(len(word) - 1, 12), 1, -1) if self._clitics else ():
             if _key(word[-size:]) in self._clitics:
@@ -187,7 +204,15 @@ class Tokenizer:
 
 
 def _key(word: str) -> str:
-    return lower_case(word).replace("’", "'")
+    return lower_case(plain_form(word))
+
+
+def _separator_kind(before: str, part: str, after: str) -> str | None:
+    if part[0].isalnum():
+        return None
+    if part in ("…", "—") or (part in (".", "-") and part in (before, after)):
+        return "pause"
+    return "emoji" if _EMOJI.match(part) else _SEPARATORS.get(plain_form(part))
 
 
 def _join_repeats(marks: list[str]) -> list[str]:
@@ -233,7 +258,19 @@ def learn_tokenizer(tokens: Column, name: str | None = None) -> Tokenizer:
     for word, count in counts.items():
         folded[_key(word)] += count
     vocabulary = [word for word in folded if not _is_slip(word, folded)]
-    return Tokenizer(name, vocabulary, _clitics(folded), any(map(_INITIAL.fullmatch, vocabulary)))
+    initials = any(map(_INITIAL.fullmatch, vocabulary))
+    return Tokenizer(name, vocabulary, _clitics(folded), initials, _separators(folded))
+
+
+def _separators(counts: Counter[str]) -> list[str]:
+    """The kinds of mark that are rare inside words."""
+    inside: Counter[str | None] = Counter()
+    for word, count in counts.items():
+        if not word.isalnum():
+            parts = ["", *pieces(word)]  # a clitic's apostrophe counts too
+            inside.update(dict.fromkeys(map(_separator_kind, parts, parts[1:], parts[2:]), count))
+    kinds = ("apostrophe", "emoji", "pause", "punctuation")
+    return [kind for kind in kinds if inside[kind] <= _RARE * counts.total()]
 
 
 def _finest_name(counts: Counter[str]) -> str:

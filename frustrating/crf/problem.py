@@ -17,6 +17,7 @@ class View(NamedTuple):
 
     blocks: Ints  # int32, ascending: the weight blocks to sum
     labels: Ints  # int32, ascending: the labels to normalise over
+    shared_scale: float = 1.0  # in tagging, what block 0 is multiplied by
 
     def columns(self, n_labels: int) -> Ints:
         """Each of the model's labels' place in this view, or -1."""

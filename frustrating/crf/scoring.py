@@ -39,6 +39,7 @@ class Heavy(NamedTuple):
 class Scorer(NamedTuple):
     weights: Weights
     blocks: Ints
+    shared_scale: float
     columns: Ints  # (the model's labels,): the place in the view, or -1
     heavy_rows: Ints
     heavy_sums: Floats  # (heavy attributes, the view's labels padded)
@@ -49,7 +50,7 @@ class Scorer(NamedTuple):
             view.columns(len(weights.transitions)),
             np.empty((0, padded(len(view.labels)))),
         )
-        scorer = Scorer(weights, view.blocks, columns, heavy.rows, empty)
+        scorer = Scorer(weights, view.blocks, view.shared_scale, columns, heavy.rows, empty)
         sums = score_tokens(
             scorer, TokenFeatures(len(heavy.rows), single_entries(heavy.attributes))
         )
@@ -96,10 +97,11 @@ def _add_entry(scorer: Scorer, attributes: Rows, entry: int, scores: Floats, row
         return
     for block in scorer.blocks:
         first, end = block_range(scorer.weights, attribute, block)
+        scaled = value if block else value * scorer.shared_scale
         for index in range(first, end):
             column = scorer.columns[scorer.weights.labels[index]]
             if column >= 0:
-                scores[row, column] += value * scorer.weights.values[index]
+                scores[row, column] += scaled * scorer.weights.values[index]
 
 
 @inlined

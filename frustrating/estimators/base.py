@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, domain_names
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus, Sentences, domain_names
 from frustrating.errors import DataError
 from frustrating.model.decoding import Analysis
 from frustrating.model.predictor import Batch, Predictor
@@ -18,8 +18,9 @@ Columns = Mapping[str, Sentences] | None
 
 
 class Sentence(list[Any]):
-    """A list of tokens that knows its domain and its extra columns."""
+    """A list of tokens that knows its domain, its extra columns, and any text that it came from."""
 
+    text: str | None
     domain: str
     columns: dict[str, Iterable[Any]]
 
@@ -34,6 +35,7 @@ def with_domains(X: Sentences, domains: Domains, columns: Columns = None) -> lis
         if isinstance(tokens, str | Mapping):
             raise DataError(f"X[{number}] must be a list of tokens, not {tokens!r:.60}.")
         sentences.append(Sentence(tokens))
+        sentences[-1].text = getattr(tokens, "text", None)
     for sentence, domain in zip(sentences, domain_names(domains, len(sentences)), strict=True):
         sentence.domain, sentence.columns = domain, {}
     for name, column in (columns or {}).items():
@@ -44,8 +46,12 @@ def with_domains(X: Sentences, domains: Domains, columns: Columns = None) -> lis
     return sentences
 
 
-def unpack(X: Sentences, domains: Domains, columns: Columns) -> tuple[Sentences, Domains, Columns]:
+def unpack(
+    X: Sentences | Corpus, domains: Domains, columns: Columns
+) -> tuple[Sentences, Domains, Columns]:
     """Take the domains and columns out of X, if it carries them and none are given."""
+    if isinstance(X, Corpus):
+        return X.tokens, X.domains if domains is None else domains, columns or X.columns
     if not isinstance(X, list) or not X or type(X[0]) is not Sentence:
         return X, domains, columns
     if domains is None:
@@ -108,7 +114,7 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict(
         self,
-        X: Sentences,
+        X: Sentences | Corpus,
         domains: Domains = None,
         *,
         columns: Columns = None,
@@ -120,7 +126,7 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def analyse(
         self,
-        X: Sentences,
+        X: Sentences | Corpus,
         domains: Domains = None,
         *,
         columns: Columns = None,
@@ -131,7 +137,7 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return model.analyse(self._batch(X, columns), domains, pinned, self.n_jobs)
 
     def predict_marginals(
-        self, X: Sentences, domains: Domains = None, **options: Any
+        self, X: Sentences | Corpus, domains: Domains = None, **options: Any
     ) -> list[list[dict[str, float]]]:
         """For each token, the probability of every tag in `classes_`."""
         zeros = dict.fromkeys(self.classes_, 0.0)
@@ -139,13 +145,13 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return PerSentence([zeros | token for token in each.marginals()] for each in analyses)
 
     def predict_n_best(
-        self, X: Sentences, n: int, domains: Domains = None, **options: Any
+        self, X: Sentences | Corpus, n: int, domains: Domains = None, **options: Any
     ) -> list[list[tuple[list[str], float]]]:
         """Each sentence's `n` likeliest tag sequences, with their probabilities."""
         return [each.n_best(n) for each in self.analyse(X, domains, **options)]
 
     def predict_spans(
-        self, X: Sentences, domains: Domains = None, **options: Any
+        self, X: Sentences | Corpus, domains: Domains = None, **options: Any
     ) -> list[list[ScoredSpan]]:
         """The spans of each sentence's best tags, with the probability of exactly that span."""
         return [

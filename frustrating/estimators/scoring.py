@@ -6,6 +6,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 
 from frustrating.corpus.corpus import Sentences
 from frustrating.estimators.base import Domains
+from frustrating.estimators.tagger import Tagger
 from frustrating.evaluation.scores import span_f1
 
 
@@ -14,6 +15,8 @@ class _SpanF1Scorer:
         self, estimator: Any, X: Sentences, y: Sentences, domains: Domains = None
     ) -> float:
         options = {} if domains is None else {"domains": domains}
+        if isinstance(estimator, Tagger):  # it knows when to score the text and not the tokens
+            return estimator.score(X, y, **options)
         return span_f1(y, estimator.predict(X, **options))
 
     def get_metadata_routing(self) -> Any:

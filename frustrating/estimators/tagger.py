@@ -1,6 +1,7 @@
 """The tagger, as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from frustrating.corpus.column import Column
@@ -81,8 +82,8 @@ class Tagger(SequenceEstimator):
 
     def fit(
         self,
-        X: Sentences,
-        y: Sentences,
+        X: Sentences | Corpus,
+        y: Sentences | None = None,
         domains: Domains = None,
         *,
         columns: Columns = None,
@@ -90,7 +91,7 @@ class Tagger(SequenceEstimator):
         dev: Corpus | None = None,
         scheduler: Any = None,
     ) -> Self:
-        """Train on lists of tokens and tags. A tag may be `None` where it is unknown.
+        """Train on a corpus, or on lists of tokens and tags. An unknown tag is `None`.
 
         `dev` is what `tune` chooses on and what an LSTM stops by. `scheduler` is a Dask address or
         client. If training fails, the earlier model stays.
@@ -104,9 +105,8 @@ class Tagger(SequenceEstimator):
             )
         if warm_start and recipe.lstm:
             raise SettingError("warm_start is an option of the CRF modes alone.")
-        X, domains, columns = unpack(X, domains, columns)
         self.model_ = train_model(
-            Corpus.of(X, y, domains, columns, scheme),
+            _corpus(X, y, domains, columns, scheme),
             recipe,
             dev=dev,
             sample_weight=sample_weight,
@@ -137,13 +137,23 @@ class Tagger(SequenceEstimator):
         return spans_in_text(analysis, text, offsets, confidence)
 
     def score(
-        self, X: Sentences, y: Sentences, domains: Domains = None, *, columns: Columns = None
+        self,
+        X: Sentences | Corpus,
+        y: Sentences | None = None,
+        domains: Domains = None,
+        *,
+        columns: Columns = None,
     ) -> float:
-        """Micro span F1 or, where tags aren't spans, accuracy. From 0 to 1."""
-        from frustrating.evaluation.scores import score_tags
+        """Micro span F1 or, where tags aren't spans, accuracy. From 0 to 1.
 
-        predicted = self.predict(X, domains, columns=columns)
-        return (score_tags(y, predicted, None, self.model_.scheme).micro or 0.0) / 100
+        Sentences that were read from raw text are scored on what `tag` gives for that text.
+        """
+        from frustrating.evaluation.evaluate import evaluate
+
+        model = self._fitted()
+        self.model_.use_device(self.device)
+        corpus = _corpus(X, y, domains, columns, model.scheme.name)
+        return (evaluate(model, corpus, self.n_jobs).micro or 0.0) / 100
 
     def save(self, path: PathLike) -> None:
         self._fitted()
@@ -156,3 +166,19 @@ class Tagger(SequenceEstimator):
         tagger = cls(**Recipe.options_of(model.about, model.given), scheme=model.scheme.name)
         tagger.model_ = model
         return tagger
+
+
+def _corpus(
+    X: Sentences | Corpus,
+    y: Sentences | None,
+    domains: Domains,
+    columns: Columns,
+    scheme: str | None,
+) -> Corpus:
+    lists = {}
+    if isinstance(X, Corpus):
+        y, scheme, lists = X.tags if y is None else y, scheme or X.scheme.name, X.gazetteers
+    if y is None:
+        raise DataError("Give each sentence's tags as y, or a Corpus as X.")
+    X, domains, columns = unpack(X, domains, columns)
+    return replace(Corpus.of(X, y, domains, columns, scheme), gazetteers=lists)

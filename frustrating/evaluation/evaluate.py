@@ -11,13 +11,17 @@ from frustrating.corpus.corpus import Corpus, code_columns
 from frustrating.corpus.schemes import Scheme, Spans, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
 from frustrating.evaluation.scores import Scores, score_tags
+from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.model.decoding import SentenceError
-from frustrating.model.model import Model
+from frustrating.model.predictor import Predictor
 
 
 def evaluate(
-    model: Model, corpus: Corpus, jobs: int | None = None, told: list[str] | None = None
+    model: Predictor[Extractor],
+    corpus: Corpus,
+    jobs: int | None = None,
+    told: list[str] | None = None,
 ) -> Scores:
     """`told` are the domains that the model is given, if they are not the true ones."""
     scheme, domains = scheme_to_score(corpus, model.scheme), told or corpus.domains
@@ -37,7 +41,7 @@ def evaluate(
     return replace(scores, words=pieces, has_spans=scheme.has_spans)
 
 
-def _as_the_model_splits(model: Model, tokens: Column, domains: list[str]) -> Column:
+def _as_the_model_splits(model: Predictor[Extractor], tokens: Column, domains: list[str]) -> Column:
     if not isinstance(tokens, TextColumn):
         return tokens
     sentences = list(tokens)

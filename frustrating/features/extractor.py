@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from frustrating.corpus.normalize import compose, lower_case
 from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.lexicons import Lexicons
 from frustrating.features.matrix import TokenFeatures
-from frustrating.features.properties import Property
+from frustrating.features.normalizer import Normalizer
+from frustrating.features.properties import CACHED_WORDS, Property
 from frustrating.features.sources import (
+    CASELESS,
     GazetteerSource,
     Source,
     Spelling,
@@ -38,12 +40,17 @@ class Extractor:
         spelling: Spelling,
         lexicons: Lexicons,
         vocabularies: dict[str, list[str]],
+        normalizer: Normalizer,
     ) -> None:
+        self.normalizer = normalizer
         self.templates, self.spelling, self.lexicons = templates, spelling, lexicons
         by_source: defaultdict[Property, list[Property]] = defaultdict(list)
         for asked in dict.fromkeys(atom.property for each in templates for atom in each.atoms):
             by_source[source_of(asked)].append(asked)
         self.columns = [source.argument for source in by_source if source.name == "column"]
+        corrects = Property("nearest") in by_source.get(Property("word"), ())
+        nearest = self._nearest if corrects else str
+        correct = lru_cache(CACHED_WORDS)(self._correct) if corrects else None
         self._has_vectors = Property("vector") in by_source
         self._widths = np.array(list(map(len, by_source.values())), np.int64)
         self._places: dict[Property, tuple[int, int]] = {}
@@ -53,19 +60,31 @@ class Extractor:
             if source.name in ("word", "column"):
                 known = [vocabularies.get(str(asked), []) for asked in properties]
                 column = source.argument or None
-                self._sources.append(StringSource(column, properties, known, spelling, lexicons))
+                self._sources.append(
+                    StringSource(column, properties, known, spelling, lexicons, nearest)
+                )
             elif source.name == "vector" and lexicons.vector:
                 self._sources.append(VectorSource(lexicons.vector, properties, spelling.language))
             else:
-                self._sources.append(GazetteerSource(getattr(lexicons, source.name), properties))
+                self._sources.append(
+                    GazetteerSource(
+                        getattr(lexicons, source.name),
+                        properties,
+                        correct if source.name == "seen_as" else None,
+                    )
+                )
         self._trie: Trie
 
     @staticmethod
     def fit(
-        templates: list[Template], spelling: Spelling, lexicons: Lexicons, words: Words
+        templates: list[Template],
+        spelling: Spelling,
+        lexicons: Lexicons,
+        words: Words,
+        normalizer: Normalizer,
     ) -> "Extractor":
         """An extractor that knows the attributes of `words`."""
-        self = Extractor(templates, spelling, lexicons, {})
+        self = Extractor(templates, spelling, lexicons, {}, normalizer)
         for source in self._sources:
             if isinstance(source, StringSource):
                 source.learn(words)
@@ -78,6 +97,17 @@ class Extractor:
         trie, _ = grow(self._bases[None], min(most, 1 << 21), add_conjunctions)
         self._trie = Trie.of(trie.n_roots, trie.edges())
         return self
+
+    def _nearest(self, word: str) -> str:
+        """A word that has a vector is a real one, and no typo."""
+        known = self.normalizer.vocabulary
+        return (
+            word if known is None or word in self.lexicons.vector_cluster else known.nearest(word)
+        )
+
+    def _correct(self, word: str) -> str:
+        word, known = lower_case(word, self.spelling.language), self.normalizer.vocabulary
+        return word if known and word in known else self._nearest(word)
 
     def encode(self, words: Words) -> TokenFeatures:
         return self._encode(self._trie, words)
@@ -98,11 +128,14 @@ class Extractor:
 
     def attributes_with_value(self, word: str) -> list[int]:
         """The attributes that say only that the token itself is this word."""
-        forms = {"word": compose(word), "lower": lower_case(word, self.spelling.language)}
+        lower = lower_case(word, self.spelling.language)
+        forms = {"word": compose(word), "lower": lower, "nearest": lower}
         return [
-            self._bases[name] + self._values[asked].index(forms[asked.name])
+            self._bases[name] + self._values[asked].index(value)
             for name, ((asked, offset), *others) in self.templates
-            if not (offset or others) and forms.get(asked.name) in self._values[asked]
+            if not (offset or others) and asked.name in forms
+            for value in (forms[asked.name], lower + CASELESS)
+            if value in self._values[asked]
         ]
 
     def _encode(self, trie: Trie, words: Words) -> TokenFeatures:
@@ -169,11 +202,14 @@ class Extractor:
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any], lexicons: Lexicons) -> "Extractor":
+    def from_state(
+        state: dict[str, Any], lexicons: Lexicons, normalizer: Normalizer
+    ) -> "Extractor":
         templates = [
             Template(name, tuple(Atom(Property(*asked), int(offset)) for asked, offset in atoms))
             for name, atoms in state["templates"]
         ]
-        self = Extractor(templates, Spelling(**state["spelling"]), lexicons, state["vocabularies"])
+        spelling = Spelling(**state["spelling"])
+        self = Extractor(templates, spelling, lexicons, state["vocabularies"], normalizer)
         self._trie = Trie.checked(self._bases[None], state["conjunctions"])
         return self

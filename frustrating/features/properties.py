@@ -13,7 +13,7 @@ from frustrating.errors import SettingError, TemplateError
 CACHED_WORDS = 200_000
 """How many words' properties a model remembers while tagging."""
 
-PLAIN = ("bias", "word", "lower", "shape", "long_shape", "digits", "length", "stem")
+PLAIN = ("bias", "word", "lower", "nearest", "shape", "long_shape", "digits", "length", "stem")
 NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster")
 NAMED = ("column", "gazetteer", "seen_as", "vector")
 KEYWORDS = ("any", "optional")
@@ -71,7 +71,10 @@ def _collapse(long_shape: str) -> str:
 
 
 def word_function(
-    asked: Property, language: str | None, clusters: Mapping[str, str]
+    asked: Property,
+    language: str | None,
+    clusters: Mapping[str, str],
+    nearest: Callable[[str], str],
 ) -> tuple[Callable[[str], str | None], bool]:
     """The function that computes a property, and whether it takes the word in lower case."""
     size = int(asked.argument) if asked.name in NUMBERED else 0
@@ -82,6 +85,8 @@ def word_function(
             return str, False
         case "lower":
             return str, True
+        case "nearest":
+            return nearest, True
         case "prefix":
             return itemgetter(slice(size)), True
         case "suffix":
@@ -95,7 +100,10 @@ def word_function(
         case "length":
             return lambda word: str(len(word)), False
         case "cluster" | "vector_cluster":
-            return lambda word: clusters[word][:size] if word in clusters else None, True
+            return (
+                lambda word: (clusters.get(word) or clusters.get(nearest(word), ""))[:size] or None,
+                True,
+            )
         case "stem":
             from nltk.stem.snowball import SnowballStemmer
 

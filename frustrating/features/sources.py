@@ -1,16 +1,17 @@
 """The things that templates look at, each as a type per token and a row of values per type."""
 
 import struct
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Callable, Iterator
+from itertools import compress, repeat
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints
+from frustrating.arrays import Bools, Floats, Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.errors import DataError
+from frustrating.features.case import caseless_sentences
 from frustrating.features.encoding import EDGES
 from frustrating.features.gazetteers import ROLES, Gazetteers
 from frustrating.features.lexicons import Lexicons
@@ -18,6 +19,8 @@ from frustrating.features.properties import CACHED_WORDS, Property, word_functio
 from frustrating.features.vectors import Vectors
 
 _VECTOR_LENGTH = 2.5  # against 1 for a binary feature, under the same penalty
+CASELESS = " (caseless)"
+"""Ends every value of a word in a caseless sentence."""
 
 
 class Words(NamedTuple):
@@ -26,6 +29,7 @@ class Words(NamedTuple):
     tokens: Column
     columns: dict[str, Column]
     folds: Ints | None = None  # in training, each sentence's fold (see `Gazetteers.match`)
+    caseless: Bools | None = None  # in training, the sentences to read as caseless
 
     @property
     def starts(self) -> Ints:
@@ -34,12 +38,14 @@ class Words(NamedTuple):
     def take(self, sentences: Ints) -> "Words":
         columns = {name: column.take(sentences) for name, column in self.columns.items()}
         folds = None if self.folds is None else self.folds[sentences]
-        return Words(self.tokens.take(sentences), columns, folds)
+        caseless = None if self.caseless is None else self.caseless[sentences]
+        return Words(self.tokens.take(sentences), columns, folds, caseless)
 
 
 class Spelling(NamedTuple):
     language: str | None
     ignore_case: bool
+    adapt_to_case: bool = False  # as in `case.py`
 
 
 class Reading(NamedTuple):
@@ -71,11 +77,13 @@ class StringSource:
         vocabularies: list[list[str]],
         spelling: Spelling,
         lexicons: Lexicons,
+        nearest: Callable[[str], str],
     ) -> None:
         self._column, self._language = column, spelling.language
         self._ignore_case = spelling.ignore_case and column is None
+        self._adapts_to_case = spelling.adapt_to_case and column is None
         self._functions = [
-            word_function(asked, spelling.language, lexicons.present().get(asked.name, {}))
+            word_function(asked, spelling.language, lexicons.present().get(asked.name, {}), nearest)
             for asked in properties
         ]
         self._ids: list[dict[str | None, int]] = [
@@ -85,27 +93,29 @@ class StringSource:
         self._edges = np.repeat(np.arange(2, dtype=np.int32), len(properties)).tobytes()
         self._learning = False
         self._pack = struct.Struct(f"{len(properties)}i").pack
-        self._cache: dict[str, bytes] = {}
+        self._caches: tuple[dict[str, bytes], ...] = ({}, {})  # the second for caseless sentences
 
-    def _rows(self, texts: list[str]) -> list[bytes]:
-        cache = self._cache
+    def _rows(self, texts: list[str], caseless: bool = False) -> list[bytes]:
+        cache = self._caches[caseless]
         rows = list(map(cache.get, texts, repeat(b"")))
         if all(rows):
             return rows
         new = [text for text, row in zip(texts, rows, strict=True) if not row]
-        computed = dict(zip(new, self._compute_rows(new), strict=True))
+        computed = dict(zip(new, self._compute_rows(new, caseless), strict=True))
         if len(cache) > CACHED_WORDS:
             cache.clear()
         cache.update(computed)
         return list(map(computed.get, texts, rows))
 
-    def _compute_rows(self, texts: list[str]) -> Iterator[bytes]:
+    def _compute_rows(self, texts: list[str], caseless: bool) -> Iterator[bytes]:
         """A property at a time, which keeps the loops out of Python."""
         lower = list(map(lower_case, texts, repeat(self._language)))
-        forms = (lower if self._ignore_case else list(map(compose, texts)), lower)
+        forms = (lower if self._ignore_case or caseless else list(map(compose, texts)), lower)
         columns = []
         for (function, form), ids in zip(self._functions, self._ids, strict=True):
             values = list(map(function, forms[form]))
+            if caseless:
+                values = [value if value is None else value + CASELESS for value in values]
             for value in dict.fromkeys(values) if self._learning else ():
                 ids.setdefault(value, len(ids) + 1)
             columns.append(map(ids.get, values, repeat(-1)))
@@ -127,12 +137,31 @@ class StringSource:
                 f"This model needs the column {self._column!r} beside the tokens. Give it as a "
                 f"field of the input or, from Python, as columns={{{self._column!r}: ...}}."
             )
-        return Reading(column.ids, self._edges + b"".join(self._rows(column.types)))
+        if not self._adapts_to_case:
+            return Reading(column.ids, self._edges + b"".join(self._rows(column.types)))
+        caseless = caseless_sentences(column) if words.caseless is None else words.caseless
+        if len(caseless) == 1:
+            rows = self._rows(column.types, bool(caseless[0]))
+            return Reading(column.ids, self._edges + b"".join(rows))
+        # A word has one row for cased sentences and another for caseless ones, if it is in both.
+        n_types = len(column.types)
+        ids = column.ids + np.repeat(caseless * np.int32(n_types), column.lengths)
+        used = np.bincount(ids, minlength=2 * n_types) > 0
+        rows = []
+        for is_caseless, half in zip((False, True), used.reshape(2, -1).tolist(), strict=True):
+            rows += self._rows(list(compress(column.types, half)), is_caseless)
+        return Reading((used.cumsum(dtype=np.int32) - 1)[ids], self._edges + b"".join(rows))
 
 
 class GazetteerSource:
-    def __init__(self, gazetteers: Gazetteers, properties: list[Property]) -> None:
-        self._gazetteers = gazetteers
+    def __init__(
+        self,
+        gazetteers: Gazetteers,
+        properties: list[Property],
+        correct: Callable[[str], str] | None,
+    ) -> None:
+        """Words are matched as `correct` gives them."""
+        self._gazetteers, self._correct = gazetteers, correct
         self._lists = np.array([gazetteers.names.index(asked.argument) for asked in properties])
         self._edges = np.full(2 * len(properties), -1, np.int32).tobytes()
 
@@ -140,7 +169,10 @@ class GazetteerSource:
         return ROLES
 
     def read(self, words: Words) -> Reading:
-        kinds, roles = self._gazetteers.match(words.tokens, words.folds)
+        tokens = words.tokens
+        if self._correct:
+            tokens = Column(list(map(self._correct, tokens.types)), tokens.ids, tokens.starts)
+        kinds, roles = self._gazetteers.match(tokens, words.folds)
         return Reading(kinds, self._edges + roles.take(self._lists, axis=1).tobytes())
 
 

@@ -6,6 +6,7 @@ lower[-1] & shape[0]         a conjunction
 any lower[-5..-1]            a bag: the offset is forgotten
 optional gazetteer[0]        left out if what it needs was not given
 @scheme bilou                how the CRF spells spans
+@case literal                take capitals as they come, even where they tell nothing
 """
 
 import math
@@ -29,6 +30,7 @@ BUILT_IN = ("default", "paper", "plain")
 _ENDS = {"first": FIRST, "last": LAST}
 _ATOM = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?\s*(?:\[([^\[\]]*)\])?")
 _RANGE = re.compile(r"([+-]?\d{1,9})(?:\s*\.\.\s*([+-]?\d{1,9}))?")
+_SETTINGS = {"@scheme": ("bio", "bilou"), "@case": ("adapt", "literal")}  # the default is first
 _NEEDS = {
     "column": "a column in the data",
     "gazetteer": "--gazetteer",
@@ -80,6 +82,7 @@ class FeatureSet(NamedTuple):
 class Templates(NamedTuple):
     templates: list[Template]
     scheme: str
+    adapt_to_case: bool
 
     def use(self, *names: str) -> bool:
         return any(atom.property.name in names for each in self.templates for atom in each.atoms)
@@ -99,13 +102,13 @@ class _Unavailable(TemplateError):
 def parse_templates(features: FeatureSet, available: Available, lenient: bool = False) -> Templates:
     """If `lenient`, every line is optional."""
     templates: dict[Template, None] = {}
-    scheme = "bio"
+    settings = {name: values[0] for name, values in _SETTINGS.items()}
     for number, full_line in enumerate(features.text.split("\n"), 1):
         line = full_line.partition("#")[0].strip()
         optional, line = _keyword("optional", line)
         try:
             if line.startswith("@"):
-                scheme = _scheme(line)
+                settings |= _setting(line)
             elif line:
                 templates.update(dict.fromkeys(_expand(line, available)))
                 _check_count(len(templates))
@@ -114,7 +117,7 @@ def parse_templates(features: FeatureSet, available: Available, lenient: bool = 
                 raise TemplateError(f"{features.source}, line {number}: {error}") from None
     if not templates:
         raise TemplateError(f"{features.source} has no templates. One looks like lower[-2..2].")
-    return Templates(list(templates), scheme)
+    return Templates(list(templates), settings["@scheme"], settings["@case"] == "adapt")
 
 
 def _keyword(keyword: str, line: str) -> tuple[bool, str]:
@@ -123,11 +126,12 @@ def _keyword(keyword: str, line: str) -> tuple[bool, str]:
     return found, words[1] if found else line
 
 
-def _scheme(line: str) -> str:
+def _setting(line: str) -> dict[str, str]:
     match line.lower().split():
-        case ["@scheme", "bio" | "bilou" as name]:
-            return name
-    raise TemplateError(f"can't read {line!r}. The settings are '@scheme bio' and '@scheme bilou'.")
+        case [name, value] if value in _SETTINGS.get(name, ()):
+            return {name: value}
+    known = listing(f"{name} {value}" for name, values in _SETTINGS.items() for value in values)
+    raise TemplateError(f"can't read {line!r}. The settings are {known}.")
 
 
 def _check_count(count: int) -> None:

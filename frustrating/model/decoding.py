@@ -1,18 +1,21 @@
 """One domain's decoder, and what it can say of a sentence, in the user's own tags."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from frustrating.arrays import Floats, Ints
+from frustrating.arrays import Bools, Floats, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.decoder import Chain, Posterior, best_paths
 from frustrating.crf.problem import View
 from frustrating.crf.settings import whole_number
 from frustrating.errors import DataError, SettingError, suggest
+from frustrating.features.marks import HIDDEN, NO_END, NO_START
 from frustrating.limits import MAX_N_BEST
 from frustrating.model.grammar import States
 
@@ -40,13 +43,26 @@ class SentenceError(DataError):
         return DataError(self.problem[0].upper() + self.problem[1:])
 
 
-class Decoder:
-    """Takes scores of shape (tokens, the view's labels or more), from a CRF or from an LSTM."""
+class Scored(NamedTuple):
+    """Sentences that are ready to decode. All but `flags` leave out the hidden marks."""
 
+    scores: Floats  # (tokens, the view's labels or more), from a CRF or from an LSTM
+    starts: Ints
+    pins: Column | None = None
+    flags: Ints | None = None  # (tokens, hidden ones too), as in `features/marks.py`
+
+
+# How a token gets its tag from a state: it has that state, it has it just after a hidden mark, or
+# it is a hidden mark before the token with that state. A mark with no token after it is outside.
+_PLAIN, _AFTER_MARK, _MARK, _LAST_MARK = range(4)
+
+
+class Decoder:
     def __init__(self, transitions: Floats, view: View, states: States, scheme: Scheme) -> None:
-        self.view, self.states = view, states
+        self.view, self.states, self._scheme = view, states, scheme
         self.slots = [scheme.read(tag).slot for tag in states.tags]
         self._tags = np.array(states.tags, object)
+        self._inside = np.array([slot is not None for slot in self.slots])
         labels, legal = view.labels[states.labels], states.grammar.legal
         transitions = transitions[np.ix_(labels, labels)]
         self.chain = Chain.of(transitions, legal[:-1, :-1], legal[-1, :-1], legal[:-1, -1])
@@ -55,16 +71,47 @@ class Decoder:
     def reversed_chain(self) -> Chain:
         return self.chain.reversed()
 
-    def predict(self, scores: Floats, starts: Ints, pins: Column | None) -> list[list[str]]:
-        tags = self._tags[self._search(scores, starts, pins)[1]].tolist()
+    @cached_property
+    def _continues(self) -> Bools:
+        """For each state, whether it goes on with the span before it."""
+        legal, joined = self.states.grammar
+        return np.asarray((legal & joined)[:, :-1].any(axis=0))
+
+    @cached_property
+    def spellings(self) -> NDArray[np.object_]:
+        """The tags (4, states), for `_PLAIN` and so on. A hidden mark is in a span only if the
+        tokens on both sides of it are."""
+        outside = self._scheme.outside
+        inner = np.array([self._scheme.spell(slot, False, False) for slot in self.slots], object)
+        # IOB1 has a B only where two spans touch, and with a mark between them they don't.
+        after_mark = inner if self._scheme.name == "iob1" else self._tags
+        marks = np.where(self._continues, inner, outside)
+        return np.array([self._tags, after_mark, marks, [outside] * len(inner)], object)
+
+    def predict(self, scored: Scored, starts: Ints) -> list[list[str]]:
+        """`starts` count the hidden marks too."""
+        _, path = self._search(scored)
+        if len(path) == starts[-1]:
+            tags = self._tags[path].tolist()
+        else:
+            roles, sources = _sources(scored, starts)
+            tags = self.spellings[roles, np.append(path, 0)[sources]].tolist()
         return [tags[start:end] for start, end in pairwise(starts.tolist())]
 
-    def analyse(self, scores: Floats, starts: Ints, pins: Column | None) -> list["Analysis"]:
-        scores, path = self._search(scores, starts, pins)
-        return [Analysis(self, scores[a:b], path[a:b]) for a, b in pairwise(starts.tolist())]
+    def analyse(self, scored: Scored, starts: Ints) -> list["Analysis"]:
+        scores, path = self._search(scored)
+        shown = list(pairwise(scored.starts.tolist()))
+        if len(path) == starts[-1]:
+            return [Analysis(self, scores[a:b], path[a:b]) for a, b in shown]
+        roles, sources = _sources(scored, starts)
+        return [
+            Analysis(self, scores[a:b], path[a:b], (roles[c:d], sources[c:d] - a))
+            for (a, b), (c, d) in zip(shown, pairwise(starts.tolist()), strict=True)
+        ]
 
-    def _search(self, scores: Floats, starts: Ints, pins: Column | None) -> tuple[Floats, Ints]:
+    def _search(self, scored: Scored) -> tuple[Floats, Ints]:
         """The states' scores (tokens, states), and the best legal path through each sentence."""
+        scores, starts, pins, flags = scored
         scores = scores.take(self.states.labels, axis=1)
         if pins is not None:
             self._pin(scores, pins)
@@ -73,7 +120,24 @@ class Decoder:
             if pins is not None and any(pins[failed]):
                 raise SentenceError(failed, "no legal tag sequence has the pinned tags.")
             raise SentenceError(failed, "its feature values are too large to add up.")
+        if flags is not None:
+            self._keep_marks_off_edges(scores, starts, flags[flags != HIDDEN], path)
         return scores, path
+
+    def _keep_marks_off_edges(self, scores: Floats, starts: Ints, flags: Ints, path: Ints) -> None:
+        """Where a span starts or ends with a mark that may not, put the mark outside and search
+        that sentence again."""
+        marks = flags.nonzero()[0]
+        while len(inside := marks[self._inside[path[marks]]]):
+            opens = ~self._continues[path[inside]]
+            closes = ~self._continues[path.take(inside + 1, mode="wrap")]
+            wrong = inside[flags[inside] & (opens * NO_START | closes * NO_END) > 0]
+            if not len(wrong):
+                return
+            scores[np.ix_(wrong, self._inside)] = -np.inf
+            for after in np.unique(np.searchsorted(starts, wrong, side="right")).tolist():
+                best_paths(scores, starts[after - 1 : after + 1], self.chain[:], path)
+            marks = np.setdiff1d(marks, wrong)
 
     def _pin(self, scores: Floats, pins: Column) -> None:
         allowed = np.array([(self._tags == tag) | (tag == UNKNOWN) for tag in pins.types], bool)
@@ -87,19 +151,42 @@ class Decoder:
         scores[~allowed[pins.ids]] = -np.inf
 
 
+def _sources(scored: Scored, starts: Ints) -> tuple[Ints, Ints]:
+    """For each token, hidden or not: `_PLAIN` or the like, and the token whose state tags it."""
+    hidden = np.asarray(scored.flags == HIDDEN)
+    sources = (~hidden).cumsum() - ~hidden
+    is_last = sources == np.repeat(scored.starts[1:], np.diff(starts))
+    roles = np.where(hidden, np.where(is_last, _LAST_MARK, _MARK), _PLAIN)
+    roles[1:][hidden[:-1] & ~hidden[1:]] = _AFTER_MARK
+    return roles, sources
+
+
 class Analysis:
     """A sentence's best tags, and how sure the model is. Only legal tag sequences count."""
 
-    def __init__(self, decoder: Decoder, scores: Floats, path: Ints) -> None:
-        self._decoder, self._scores, self.path = decoder, scores, path
+    def __init__(
+        self, decoder: Decoder, scores: Floats, path: Ints, sources: tuple[Ints, Ints] | None = None
+    ) -> None:
+        """`scores` and `path` leave out any hidden marks, which `sources` then places."""
+        self._decoder, self._scores, self.path, self._sources = decoder, scores, path, sources
+
+    @property
+    def shown(self) -> Sequence[int]:
+        """The tokens that the model saw."""
+        if self._sources is None:
+            return range(len(self.path))
+        return list(np.flatnonzero(self._sources[0] < _MARK).tolist())
 
     @cached_property
     def _posterior(self) -> Posterior:
         return Posterior(self._scores, self._decoder.chain, self._decoder.reversed_chain)
 
     def _spell(self, path: Ints) -> list[str]:
-        tags = self._decoder.states.tags
-        return [tags[state] for state in path.tolist()]
+        if self._sources is None:
+            tags = self._decoder.states.tags
+            return [tags[state] for state in path.tolist()]
+        roles, sources = self._sources
+        return list(self._decoder.spellings[roles, np.append(path, 0)[sources]])
 
     @property
     def tags(self) -> list[str]:
@@ -113,12 +200,10 @@ class Analysis:
 
     @property
     def spans(self) -> list[TokenSpan]:
-        return self._spans(self.path)
-
-    def _spans(self, path: Ints) -> list[TokenSpan]:
         slots, joined = self._decoder.slots, self._decoder.states.grammar.joined
         spans: list[TokenSpan] = []
-        for token, (before, state) in enumerate(pairwise([-1, *path.tolist()])):
+        steps = pairwise([-1, *self.path.tolist()])
+        for token, (before, state) in zip(self.shown, steps, strict=True):
             if (slot := slots[state]) is not None:
                 start = spans.pop().start if joined[before, state] else token
                 spans.append(TokenSpan(slot, start, token + 1))
@@ -126,11 +211,17 @@ class Analysis:
 
     def marginals(self) -> list[dict[str, float]]:
         """For each token, the probability of each tag that the sentence's domain has."""
-        if not len(self.path):
-            return []
-        tags, tag_ids = code(self._decoder.states.tags)
-        by_tag = np.zeros((len(self.path), len(tags)))
-        np.add.at(by_tag.T, tag_ids, self._posterior.marginals().T)
+        states = self._decoder.states.tags
+        by_state = self._posterior.marginals() if len(self.path) else np.empty((0, len(states)))
+        if self._sources is None:
+            tags, tag_ids = code(states)
+        else:
+            roles, sources = self._sources
+            tags, tag_ids = code(self._decoder.spellings.ravel())
+            tag_ids = tag_ids.reshape(-1, len(states))[roles]
+            by_state = np.vstack([by_state, np.eye(1, len(states))])[sources]
+        by_tag = np.zeros((len(by_state), len(tags)))
+        np.add.at(by_tag, (np.arange(len(by_tag))[:, None], tag_ids), by_state)
         return [dict(zip(tags, row, strict=True)) for row in by_tag.tolist()]
 
     def n_best(self, n: int) -> list[tuple[list[str], float]]:
@@ -142,10 +233,14 @@ class Analysis:
 
     def span_probability(self, label: str, start: int, end: int) -> float:
         """The probability that just the tokens from `start` up to `end` are one span of `label`."""
-        if not 0 <= start < end <= len(self.path):
-            raise DataError(
-                f"Tokens {start} to {end} are no span of a sentence of {len(self.path)}."
-            )
+        length = len(self.path if self._sources is None else self._sources[0])
+        if not 0 <= start < end <= length:
+            raise DataError(f"Tokens {start} to {end} are no span of a sentence of {length}.")
+        if self._sources is not None:
+            roles, sources = self._sources
+            if max(roles[start], roles[end - 1]) >= _MARK:
+                return 0.0
+            start, end = int(sources[start]), int(sources[end - 1]) + 1
         states = np.flatnonzero([slot == label for slot in self._decoder.slots])
         if not len(states):
             return 0.0

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints, row_of_each
-from frustrating.corpus.column import UNKNOWN, Column
+from frustrating.arrays import Bools, Floats, Ints, row_of_each
+from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.schemes import Scheme, find_spans
 from frustrating.errors import DataError
 from frustrating.limits import MAX_LABELS
@@ -50,14 +50,29 @@ class Gold(NamedTuple):
         seen[edged[:-1][known], edged[1:][known]] = True
         return Gold(labels, ids, allowed, scheme, scheme, seen)
 
-    def labels_of_slots(self, rows: Ints) -> Ints:
-        """The outside label, and all labels of the slots that those rows of `allowed` name."""
-        allowed = self.allowed[rows]
-        named = allowed[(rows < len(self.labels)) | ~allowed.all(axis=1)].sum(axis=0)
-        slots = [self.inner_scheme.read(label).slot for label in self.labels]
-        kept = {None, *(slot for slot, is_named in zip(slots, named, strict=True) if is_named)}
-        labels = [label for label, slot in enumerate(slots) if slot in kept]
-        return np.array(labels or range(len(slots)), np.int32)
+    def slot_counts(self, owners: Ints, n_owners: int) -> Floats:
+        """(owners, slots): the spans of each slot, given an owner for each of the first tokens.
+
+        A token whose label is left open counts for a fraction, if it is surely in that slot.
+        """
+        meanings = list(map(self.inner_scheme.read, self.labels))
+        slots = self._slot_ids()
+        shares = np.where([meaning.opens for meaning in meanings], 1.0, 0.001)
+        telling = (np.arange(len(self.allowed)) < len(self.labels)) | ~self.allowed.all(axis=1)
+        by_row = np.zeros((len(self.allowed), slots.max() + 1))
+        np.maximum.at(by_row.T, slots, (self.allowed * shares * telling[:, None]).T)
+        pairs = owners.astype(np.int64) * len(by_row) + self.ids[: len(owners)]
+        rows = np.bincount(pairs, minlength=n_owners * len(by_row)).reshape(n_owners, -1)
+        return np.asarray(np.einsum("or,rs->os", rows, by_row))
+
+    def labels_of(self, kept_slots: Bools) -> Ints:
+        """The outside label, and all labels of the slots that are kept."""
+        outside = [self.inner_scheme.read(label).slot is None for label in self.labels]
+        labels = np.flatnonzero(kept_slots[self._slot_ids()] | outside)
+        return (labels if len(labels) else np.arange(len(self.labels))).astype(np.int32)
+
+    def _slot_ids(self) -> Ints:
+        return code(repr(self.inner_scheme.read(label).slot) for label in self.labels)[1]
 
 
 def _alone(tags: list[str]) -> list[tuple[str, ...]]:

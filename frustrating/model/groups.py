@@ -11,15 +11,21 @@ from frustrating.corpus.column import code
 from frustrating.crf.problem import View
 from frustrating.model.gold import Gold
 from frustrating.model.predictor import AnyEncoder, Batch
+from frustrating.model.small_domains import plausible_slots, shared_scale
 
 
 class Prepared(NamedTuple, Generic[AnyEncoder]):
-    """Some sentences, coded."""
+    """Some sentences, coded. Copies of some of them may follow."""
 
     encoder: AnyEncoder
     batch: Batch
     gold: Gold
     units: Floats | None = None  # as in `Problem`
+    copied: Ints = np.empty(0, np.int64)  # each copy's original
+    copy_weights: Floats = np.empty(0)  # as multiples of the originals'
+
+    def weights(self, of_originals: Floats) -> Floats:
+        return np.append(of_originals, of_originals[self.copied] * self.copy_weights)
 
 
 class Group(NamedTuple):
@@ -29,21 +35,28 @@ class Group(NamedTuple):
     domain_ids: Ints  # (sentences,): indices into `domains`
 
     def views(
-        self, sentences: Ints, prepared: Prepared[AnyEncoder], domain_labels: bool
+        self, sentences: Ints, prepared: Prepared[AnyEncoder], labels: str
     ) -> tuple[list[View], Ints]:
         """For a model of those of its `sentences`: the views, and the view of each sentence.
 
-        With `domain_labels`, each domain sees only its own slots.
+        `labels` is the option of that name.
         """
         gold, n_domains = prepared.gold, len(self.domains)
         domain_ids = self.domain_ids[np.searchsorted(self.sentences, sentences)]
+        with_copies = np.append(domain_ids, domain_ids[prepared.copied])
         blocks = [np.array(seen, np.int32) for seen in adaptation.blocks_seen(self.mode, n_domains)]
-        labels: list[Ints] = [np.arange(len(gold.labels), dtype=np.int32)] * len(blocks)
-        if domain_labels and n_domains > 1:
-            occurs = np.zeros((n_domains, len(gold.allowed)), bool)
-            occurs[np.repeat(domain_ids, np.diff(prepared.batch.starts)), gold.ids] = True
-            labels = [gold.labels_of_slots(np.flatnonzero(row)) for row in occurs]
-        return list(map(View, cycle(blocks), labels)), domain_ids % len(labels)
+        if labels == "all" or n_domains == 1:
+            everything = np.arange(len(gold.labels), dtype=np.int32)
+            return [View(each, everything) for each in blocks], with_copies % len(blocks)
+        owners = np.repeat(domain_ids, np.diff(prepared.batch.starts[: len(sentences) + 1]))
+        counts = gold.slot_counts(owners, n_domains)
+        kept, scales = counts > 0, [1.0] * n_domains
+        if labels == "auto":
+            n_sentences = np.bincount(domain_ids, minlength=n_domains)
+            kept = plausible_slots(counts, np.bincount(owners, minlength=n_domains), n_sentences)
+            if len(blocks) > 1:
+                scales = list(map(shared_scale, n_sentences.tolist()))
+        return list(map(View, cycle(blocks), map(gold.labels_of, kept), scales)), with_copies
 
 
 def groups_of(mode: str, domains: list[str]) -> list[Group]:

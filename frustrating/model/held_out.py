@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from frustrating.arrays import Ints, row_of_each
-from frustrating.corpus.column import Column, code
+from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.matching import match_spans
 from frustrating.corpus.split import hold_out
 from frustrating.errors import DataError, listing
-from frustrating.features.sources import Words
+from frustrating.evaluation.evaluate import evaluate
 from frustrating.model.predictor import Predictor
 
 log = logging.getLogger(__name__)
@@ -50,7 +49,4 @@ def set_aside(
 
 def dev_f1(model: Predictor[Any], dev: Corpus) -> float:
     """Micro F1, from 0 to 1."""
-    tags = model.predict(Words(dev.tokens, dev.columns), dev.domains)
-    predicted = Column.of(tags, "predictions")
-    _, correct, found, gold = match_spans(dev.tags, predicted, dev.scheme, model.scheme)
-    return 2 * correct.size / max(1, found.size + gold.size)
+    return (evaluate(model, dev).micro or 0.0) / 100

@@ -47,6 +47,7 @@ def _feature(
     attribute: int,
     label: int,
     value: float = 1,
+    shared_scale: float = 1,
 ) -> Feature:
     """With the weights of the blocks in `owners`."""
     weights = part.labeller.weights
@@ -57,7 +58,10 @@ def _feature(
     }
     own = {domain: weight for domain, weight in found.items() if domain is not None}
     return Feature(
-        part.encoder.describe(attribute), part.labeller.labels[label], found.get(None, 0.0), own
+        part.encoder.describe(attribute),
+        part.labeller.labels[label],
+        shared_scale * found.get(None, 0.0),
+        own,
     )
 
 
@@ -109,22 +113,26 @@ def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[E
     part, decoder = model.parts[route.part], model.decoder(route)
     words = Words(Column.of([tokens], "tokens"), {})
     [analysis] = model.analyse(words, domain)
-    features = part.encoder.encode(words)
+    features = part.encoder.encode(part.encoder.normalizer.normalize(words).words)
     rows = multiply(features.tokens, features.item_attributes(), features.n_attributes)
     owners = {
         b: name for b, name in model.block_owners(part.labeller).items() if b in decoder.view.blocks
     }
     labels = decoder.view.labels[decoder.states.labels[analysis.path]]
     transitions = [0.0, *part.labeller.weights.transitions[labels[:-1], labels[1:]].tolist()]
-    explanations = []
-    for position, (token, tag) in enumerate(zip(tokens, analysis.tags, strict=True)):
+    # A hidden mark has no features.
+    explanations = [Explanation(*each, 0.0, []) for each in zip(tokens, analysis.tags, strict=True)]
+    scale = decoder.view.shared_scale
+    for position, (token, label) in enumerate(zip(analysis.shown, labels, strict=True)):
         entries = range(rows.starts[position], rows.starts[position + 1])
         found = [
-            _feature(part, owners, int(rows.indices[e]), labels[position], rows.values[e])
+            _feature(part, owners, int(rows.indices[e]), label, rows.values[e], scale)
             for e in entries
         ]
         active = _ranked([feature for feature in found if feature.shared or feature.own])
-        explanations.append(Explanation(token, tag, transitions[position], active))
+        explanations[token] = explanations[token]._replace(
+            transition=transitions[position], features=active
+        )
     return explanations, analysis.score
 
 

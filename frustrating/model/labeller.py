@@ -122,6 +122,7 @@ class Labeller:
             View(
                 _ascending(view["blocks"], len(domains) + 1),
                 _ascending(view["labels"], len(labels)),
+                float(view.get("shared_scale", 1)),
             )
             for view in state["views"]
         ]

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from frustrating.corpus.tokenizers import Offsets, Tokenizer
+from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import SettingError
 from frustrating.extras import neural
 from frustrating.features.extractor import Extractor
 from frustrating.features.lexicons import Lexicons
+from frustrating.features.normalizer import Normalizer
 from frustrating.files import PathLike
 from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
@@ -45,22 +46,17 @@ class Model(Predictor[Extractor]):
     def __init__(
         self,
         parts: Sequence[Part[Extractor]],
-        tokenizers: Sequence[Tokenizer],
         given: Lexicons,
         about: dict[str, Any],
     ) -> None:
-        """Each part has its own tokenizer, and all share the lexicons that the user has `given`.
+        """All the parts share the lexicons that the user has `given`.
         `about` records the settings and the training data."""
         super().__init__(parts)
-        self.tokenizers, self.given, self.about = tokenizers, given, about
+        self.given, self.about = given, about
 
     @property
     def n_weights(self) -> int:
         return sum(len(part.labeller.weights.values) for part in self.parts)
-
-    def split(self, text: str, domain: str | None, sentence: int = 0) -> Offsets:
-        """Where the text's tokens are, if it is split as the training data was."""
-        return self.tokenizers[self.route(domain, sentence).part].offsets(text)
 
     def use_device(self, device: str | None) -> None:
         """Where to tag. `None` leaves the choice to the model."""
@@ -80,12 +76,12 @@ class Model(Predictor[Extractor]):
     def _state(self) -> dict[str, Any]:
         parts = [
             {
-                "tokenizer": tokenizer.state(),
+                **part.encoder.normalizer.state(),
                 "lexicons": part.encoder.lexicons.state(besides=self.given),
                 "extractor": part.encoder.state(),
                 "crf": part.labeller.state(),
             }
-            for part, tokenizer in zip(self.parts, self.tokenizers, strict=True)
+            for part in self.parts
         ]
         return {"about": self.about, "lexicons": self.given.state(), "parts": parts}
 
@@ -94,10 +90,10 @@ class Model(Predictor[Extractor]):
         if "networks" in state:
             return cast(Model, neural("model").NeuralModel.from_state(state))
         given = Lexicons.from_state(state["lexicons"])
-        parts, tokenizers = [], []
+        parts = []
         for part in state["parts"]:
-            tokenizers.append(Tokenizer.from_state(part["tokenizer"]))
             lexicons = given.joined(Lexicons.from_state(part["lexicons"]))
-            extractor = Extractor.from_state(part["extractor"], lexicons)
+            normalizer = Normalizer.from_state(part, part["extractor"]["spelling"]["language"])
+            extractor = Extractor.from_state(part["extractor"], lexicons, normalizer)
             parts.append(Part(extractor, Labeller.from_state(part["crf"], extractor.n_attributes)))
-        return Model(parts, tokenizers, given, state["about"])
+        return Model(parts, given, state["about"])

@@ -11,9 +11,14 @@ from frustrating.adaptation import SHARED, own_block
 from frustrating.arrays import Floats, Ints, batches_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
+from frustrating.corpus.normalize import compose
+from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import listing, suggest
+from frustrating.features.extractor import Extractor
+from frustrating.features.marks import HIDDEN
 from frustrating.features.matrix import TokenFeatures
-from frustrating.model.decoding import Analysis, Decoder, SentenceError
+from frustrating.features.sources import Words
+from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
 from frustrating.model.labeller import Labeller
 from frustrating.threads import count_threads, thread_map
 
@@ -57,7 +62,7 @@ class Predictor(Generic[AnyEncoder]):
         self.parts = parts
         self.scheme = parts[0].labeller.scheme
         self._routes = {
-            domain: Route(number, view % len(part.labeller.views))
+            compose(domain): Route(number, view % len(part.labeller.views))
             for number, part in enumerate(parts)
             for view, domain in enumerate(part.labeller.domains)
         }
@@ -79,6 +84,8 @@ class Predictor(Generic[AnyEncoder]):
             return Route(0, 0)
         if domain in self._routes:
             return self._routes[domain]
+        if domain and compose(domain) in self._routes:
+            return self._routes[compose(domain)]
         if domain is None or domain == DEFAULT_DOMAIN:
             raise SentenceError(
                 sentence,
@@ -87,6 +94,14 @@ class Predictor(Generic[AnyEncoder]):
                 f"Choose from {listing(self.domains, most=20)}.",
             )
         raise SentenceError(sentence, f"unknown domain {domain!r}. {suggest(domain, self.domains)}")
+
+    def split(
+        self: "Predictor[Extractor]", text: str, domain: str | None, sentence: int = 0
+    ) -> Offsets:
+        """Where the text's tokens are, if it is split as the training data was."""
+        return self.parts[self.route(domain, sentence).part].encoder.normalizer.tokenizer.offsets(
+            text
+        )
 
     def decoder(self, route: Route) -> Decoder:
         return self.parts[route.part].labeller.decoder(route.view)
@@ -115,7 +130,7 @@ class Predictor(Generic[AnyEncoder]):
 
     def _run(
         self,
-        action: Callable[[Decoder, Floats, Ints, Column | None], list[Result]],
+        action: Callable[[Decoder, Scored, Ints], list[Result]],
         batch: Batch,
         domains: Iterable[Any] | None,
         pinned: Sentences | None,
@@ -128,7 +143,14 @@ class Predictor(Generic[AnyEncoder]):
             pins = aligned(Column.of(pinned, "pinned", unknown=True), "pinned", starts)
 
         def run(route: Route, batch: Batch, pins: Column | None) -> list[Result]:
-            return action(self.decoder(route), self._scores(route, batch), batch.starts, pins)
+            shown, flags, encoder = batch, None, self.parts[route.part].encoder
+            if isinstance(encoder, Extractor) and isinstance(batch, Words):
+                kept = None if pins is None else ~pins.unknown()
+                shown, flags = encoder.normalizer.normalize(batch, kept)
+            if pins and flags is not None:
+                pins = Column(pins.types, pins.ids[flags != HIDDEN], shown.starts)
+            scored = Scored(self._scores(route, shown), shown.starts, pins, flags)
+            return action(self.decoder(route), scored, batch.starts)
 
         if len(names) == 1:
             return run(self.route(names[0]), batch, pins)

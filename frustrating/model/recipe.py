@@ -180,11 +180,11 @@ def _feature_set(features: PathLike, is_lstm: bool, encoding: str | None = None)
 def _labels(mode: str, labels: str | None, paper: bool, engine: str) -> str:
     textbook = paper or engine == "crfsuite"
     if labels is None:
-        return "domain" if _adapts(mode) and not textbook else "all"
-    check_choice("--labels value", labels, ("domain", "all"))
-    if textbook and labels == "domain":
+        return "auto" if _adapts(mode) and not textbook else "all"
+    check_choice("--labels value", labels, ("auto", "domain", "all"))
+    if textbook and labels != "all":
         cause = "--paper" if paper else "--engine crfsuite"
-        raise SettingError(f"{cause} implies --labels all, so it can't go with --labels domain.")
+        raise SettingError(f"{cause} implies --labels all, so it can't go with --labels {labels}.")
     return labels
 
 

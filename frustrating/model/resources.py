@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -33,6 +33,7 @@ class Resources:
     language: str | None = None
     encoding: str | None = None
     most_dimensions: int = CRF_DIMENSIONS  # of the vectors
+    data_lists: Mapping[str, list[str]] | None = None  # gazetteers that came with the data
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "language", check_language(self.language))
@@ -54,6 +55,11 @@ class Resources:
             vector_cluster=vectors.cluster_paths() if vectors else {},
         )
 
+    def with_lists(self, lists: Mapping[str, list[str]]) -> "Resources":
+        """With these gazetteers too. One that the user gave under the same name wins."""
+        given = self.lexicons
+        return replace(self, clusters=given.cluster, vectors=given.vector, data_lists=lists)
+
     def files(self) -> list[PathLike]:
         """The files that it reads, if its gazetteers are a list of paths."""
         lists = self.gazetteers if isinstance(self.gazetteers, list | tuple) else []
@@ -61,8 +67,8 @@ class Resources:
         return [path for path in paths if isinstance(path, str | os.PathLike)]
 
     def _gazetteers(self) -> Gazetteers | None:
-        lists = self.gazetteers or None
-        if lists is None or isinstance(lists, Gazetteers):
+        lists = self.gazetteers or {}
+        if isinstance(lists, Gazetteers):
             return lists
         if not isinstance(lists, Mapping):
             paths = [lists] if isinstance(lists, str | os.PathLike) else lists
@@ -70,4 +76,5 @@ class Resources:
         for name, entries in lists.items():
             if not _is_collection_of(str, [name]) or not _is_collection_of(str, entries):
                 raise SettingError(f"The gazetteer {name!r} must be a list of strings.")
-        return Gazetteers.build(lists, self.language)
+        lists = {**(self.data_lists or {}), **lists}
+        return Gazetteers.build(lists, self.language) if lists else None

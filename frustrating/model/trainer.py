@@ -62,7 +62,7 @@ Tuner = Callable[[Ints, Callable[[Ints], Run[Any]]], CRFSettings]
 class Trainer:
     mode: str
     settings: CRFSettings
-    domain_labels: bool = False  # each domain sees only its own slots
+    labels: str = "all"  # the option of that name
     crfsuite: Mapping[str, Any] | None = None  # if given, CRFsuite trains, with these options
     jobs: int | None = None
     scheduler: Any = None  # a Dask address or client
@@ -112,8 +112,8 @@ class Trainer:
     def _problem(
         self, prepared: Prepared[AnyEncoder], group: Group, sentences: Ints, weights: Floats
     ) -> Problem:
-        encoder, batch, gold, units = prepared
-        views, view_ids = group.views(sentences, prepared, self.domain_labels)
+        encoder, batch, gold, units = prepared[:4]
+        views, view_ids = group.views(sentences, prepared, self.labels)
         return Problem(
             n_attributes=encoder.n_attributes,
             features=lambda sentences: encoder.encode(batch.take(sentences)),
@@ -122,7 +122,7 @@ class Trainer:
             allowed=gold.allowed,
             views=views,
             view_ids=view_ids,
-            sentence_weights=weights,
+            sentence_weights=prepared.weights(weights),
             units=units,
         )
 

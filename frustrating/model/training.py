@@ -14,13 +14,15 @@ from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.corpus import Corpus, sentence_numbers
 from frustrating.corpus.normalize import STEMMED_LANGUAGES, lower_case
 from frustrating.corpus.schemes import Scheme, Spans, find_spans
-from frustrating.corpus.tokenizers import Tokenizer, learn_tokenizer
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, listing
 from frustrating.extras import neural
+from frustrating.features.case import caseless_sentences, choose_copies
 from frustrating.features.extractor import Extractor
+from frustrating.features.normalizer import Normalizer
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import Templates, parse_templates
+from frustrating.features.vocabulary import Vocabulary
 from frustrating.model.gold import Gold
 from frustrating.model.groups import Prepared
 from frustrating.model.induction import induce_clusters, induce_gazetteers
@@ -32,6 +34,8 @@ from frustrating.model.tuning import choose_penalties
 from frustrating.progress import Report
 
 log = logging.getLogger(__name__)
+
+_LEAST_CASED_SHARE = 0.02  # of the sentences, for a model to use capitals
 
 
 def train_model(
@@ -52,18 +56,20 @@ def train_model(
         "hash": corpus.fingerprint(),
     }
     spans = find_spans(corpus.tags, corpus.scheme)
+    _check_resources(recipe, _templates(recipe, corpus.columns, spans.slots), corpus.tokens)
+    if corpus.gazetteers:
+        with_lists = replace(recipe, resources=recipe.resources.with_lists(corpus.gazetteers))
+        if _templates(with_lists, corpus.columns, spans.slots).use("gazetteer"):
+            recipe = with_lists
     templates = _templates(recipe, corpus.columns, spans.slots)
-    _check_resources(recipe, templates, corpus.tokens)
     used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
     is_blind = recipe.mode == "union" and recipe.labels == "all"
     corpus, weights = _canonical(replace(corpus, columns=used), spans, sample_weight, is_blind)
     del spans
-    tokenizers: dict[str, Tokenizer] = {}  # both by the first domain of a group
-    tuned: dict[str, dict[str, Any]] = {}
+    tuned: dict[str, dict[str, Any]] = {}  # by the first domain of a group
 
     def prepare(sentences: Ints) -> Prepared[Extractor]:
         group = corpus if len(sentences) == len(corpus) else corpus.take(sentences)
-        tokenizers[min(group.domains)] = learn_tokenizer(group.tokens, recipe.tokenizer)
         return prepare_sentences(group, recipe)
 
     def tune(sentences: Ints, start_run: Callable[[Ints], Run[Any]]) -> CRFSettings:
@@ -76,8 +82,7 @@ def train_model(
         about = {"version": frustrating.__version__, **recipe.summary(), "data": data}
         if recipe.tune:
             about["tuned"] = [tuned[domain] for domain in sorted(tuned)]
-        own_tokenizers = [tokenizers[domain] for domain in sorted(tokenizers)]
-        return Model(parts, own_tokenizers, recipe.resources.lexicons, about)
+        return Model(parts, recipe.resources.lexicons, about)
 
     if recipe.lstm:
         lstm_trainer = neural("training").LSTMTrainer(recipe, jobs, report)
@@ -86,7 +91,7 @@ def train_model(
     trainer = Trainer(
         recipe.mode,
         recipe.settings,
-        domain_labels=recipe.labels == "domain",
+        labels=recipe.labels,
         crfsuite={} if recipe.engine == "crfsuite" else None,
         jobs=jobs,
         scheduler=recipe.scheduler,
@@ -161,17 +166,36 @@ def prepare_sentences(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     spans = find_spans(corpus.tags, corpus.scheme)
     # The whole corpus has passed the check, but one domain may lack a slot that is named.
     templates = _templates(recipe, corpus.columns, spans.slots, lenient=True)
-    folds = None
-    if templates.use("cluster", "seen_as"):
-        lowered = corpus.tokens.renamed(lower_case(word, language) for word in corpus.tokens.types)
-        if templates.use("cluster") and not lexicons.cluster:
-            lexicons = replace(lexicons, cluster=induce_clusters(lowered))
-        if templates.use("seen_as"):
-            slot_values, folds = induce_gazetteers(lowered, spans, language)
-            lexicons = replace(lexicons, seen_as=slot_values)
-    text = "".join(corpus.tokens.types)
-    spelling = Spelling(language, recipe.ignore_case or text in (text.lower(), text.upper()))
-    words = Words(corpus.tokens, corpus.columns, folds)
-    extractor = Extractor.fit(templates.templates, spelling, lexicons, words)
-    gold = Gold.from_spans(corpus.tags, corpus.scheme, templates.scheme)
-    return Prepared(extractor, words, gold)
+    lowered = corpus.tokens.renamed(lower_case(word, language) for word in corpus.tokens.types)
+    words, tags = Words(corpus.tokens, corpus.columns), corpus.tags
+    if templates.use("cluster") and not lexicons.cluster:
+        lexicons = replace(lexicons, cluster=induce_clusters(lowered))
+    if templates.use("seen_as"):
+        slot_values, folds = induce_gazetteers(lowered, spans, language)
+        lexicons, words = replace(lexicons, seen_as=slot_values), words._replace(folds=folds)
+
+    ignore_case = recipe.ignore_case or _has_one_case(corpus.tokens, strictly=recipe.paper)
+    spelling = Spelling(language, ignore_case, templates.adapt_to_case and not ignore_case)
+    copied: Ints = np.empty(0, np.int64)
+    copy_weights: Floats = np.empty(0)
+    if spelling.adapt_to_case:
+        caseless = caseless_sentences(corpus.tokens)
+        copied, copy_weights = choose_copies(lowered, caseless)
+        rows = np.append(np.arange(len(corpus)), copied)
+        words = words.take(rows)._replace(caseless=np.append(caseless, ~caseless[copied]))
+        tags = tags.take(rows)
+
+    known_words = None if recipe.paper else Vocabulary.of(lowered)
+    normalizer = Normalizer.learn(corpus, spans, known_words, recipe.tokenizer, language)
+    extractor = Extractor.fit(templates.templates, spelling, lexicons, words, normalizer)
+    gold = Gold.from_spans(tags, corpus.scheme, templates.scheme)
+    return Prepared(extractor, words, gold, None, copied, copy_weights)
+
+
+def _has_one_case(tokens: Column, strictly: bool) -> bool:
+    """Unless `strictly`, a few stray capitals don't count."""
+    text = "".join(tokens.types)
+    if text in (text.lower(), text.upper()):
+        return True
+    enough = max(_LEAST_CASED_SHARE * len(tokens), min(2, len(tokens) / 10))
+    return not strictly and int(np.sum(~caseless_sentences(tokens))) < enough

@@ -56,7 +56,7 @@ class NeuralModel(NeuralPredictor, Model):
     def __init__(self, frame: Model, networks: Sequence[Network]) -> None:
         """`frame` has all but the networks, of which each part has one."""
         super().__init__(frame.parts, networks)
-        self.tokenizers, self.given, self.about = frame.tokenizers, frame.given, frame.about
+        self.given, self.about = frame.given, frame.about
         self._device: torch.device | None = None
         self._moving = threading.Lock()
 

@@ -95,8 +95,8 @@ class LSTMTrainer:
     def start(
         self, group: Group, sentences: Ints, prepared: Prepared[Extractor], weights: Floats
     ) -> Learner:
-        settings, (extractor, words, gold, _) = self._settings, prepared
-        views, view_ids = group.views(sentences, prepared, self.recipe.labels == "domain")
+        settings, (extractor, words, gold) = self._settings, prepared[:3]
+        views, view_ids = group.views(sentences, prepared, self.recipe.labels)
         vectors = extractor.lexicons.vector
         width = vectors.values.shape[1] if vectors else _WIDTH_WITHOUT_VECTORS
         sizes = (width + settings.extra_width, settings.hidden_size, settings.directions)
@@ -106,7 +106,7 @@ class LSTMTrainer:
         network.initialise(random := np.random.default_rng(settings.seed))
         network.to(choose_device(self.recipe.device))
         data = (extractor, cast(Words, words), gold)
-        return Learner(network, settings, random, data, view_ids, weights)
+        return Learner(network, settings, random, data, view_ids, prepared.weights(weights))
 
     def _run(
         self,

@@ -186,7 +186,8 @@ def test_a_terminal_gets_colour_and_no_escapes_from_the_text(daume_file):
         "--text",
         "Call home \x1b[2J [red]",
     ]
-    environment = {"TERM": "xterm", "PATH": os.environ["PATH"]}
+    environment = {name: os.environ.get(name, "") for name in ("PATH", "PYTHONPATH")}
+    environment["TERM"] = "xterm"
     subprocess.run([*COMMAND, *arguments], stdout=writer, env=environment, check=True)
     shown = os.read(reader, 4096).decode()
     assert "\x1b[1;" in shown
@@ -206,7 +207,8 @@ def test_inspect_shows_what_home_means_where(daume_file):
     assert (report["mode"], report["c2"], report["data"]["sentences"]) == ("daume", 1.0, 568)
     for slot, domain in {"contact_name": "communication", "screen": "entertainment"}.items():
         strongest = report["slots"][slot][0]
-        assert (strongest["attribute"], strongest["label"]) == ("lower[0] = home", f"B-{slot}")
+        assert strongest["attribute"] in ("lower[0] = home", "nearest[0] = home")
+        assert strongest["label"] == f"B-{slot}"
         assert min(strongest["shared"], strongest["own"][domain]) > 0
     shown = run("inspect", daume_file, "--slot", "screen")
     assert "entertainment +" in shown

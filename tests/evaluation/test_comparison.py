@@ -105,7 +105,7 @@ def test_the_signature():
     results = compare(train, test, c2=0.5, seed=7, features="bias\nword[0]\n")
     words = results.signature.split()
     assert words[:2] == ["frustrating", frustrating.__version__]
-    assert {"c2=0.5", "labels=domain", "seed=7", "test_in_train=25.0%"} <= set(words)
+    assert {"c2=0.5", "labels=auto", "seed=7", "test_in_train=25.0%"} <= set(words)
     assert {f"train={train.fingerprint()}", f"test={test.fingerprint()}"} <= set(words)
     assert results.signature != compare(train, test, c2=0.5, seed=7, features="bias\n").signature
 

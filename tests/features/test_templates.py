@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 from frustrating import FrustratingError, Tagger, register_property
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import STEMMED_LANGUAGES
+from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import TemplateError
 from frustrating.features import properties
 from frustrating.features.extractor import Extractor
 from frustrating.features.gazetteers import Gazetteers
 from frustrating.features.lexicons import Lexicons
+from frustrating.features.normalizer import Normalizer
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import FeatureSet, parse_templates
 from frustrating.sparse import multiply
@@ -37,7 +39,9 @@ def names(extractor, features):
 def fit(text, sentences, language="english", **columns):
     templates = parse_templates(FeatureSet("file", text), AVAILABLE).templates
     words = Words(Column.of(sentences, "X"), {k: Column.of(v, k) for k, v in columns.items()})
-    extractor = Extractor.fit(templates, Spelling(language, False), LEXICONS, words)
+    extractor = Extractor.fit(
+        templates, Spelling(language, False), LEXICONS, words, Normalizer(Tokenizer("words"))
+    )
     return extractor, extractor.encode(words)
 
 

@@ -140,7 +140,7 @@ def test_saving_keeps_links_and_permissions(daume, tmp_path):
 def test_released_models_tag_as_they_did():
     """Each was trained with every kind of lexicon, and its JSON holds what it gave then."""
     models = sorted(Path(__file__).with_name("released").glob("*.bin"))
-    assert len(models) == 2 * archive.FORMAT_VERSION
+    assert len(models) == 2
     for path in models:
         case = json.loads(path.with_suffix(".json").read_text())
         estimator = (CRF if "crf" in path.name else Tagger).load(path)

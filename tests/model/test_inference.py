@@ -15,8 +15,9 @@ from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import View, Weights
 from frustrating.crf.scoring import Heavy, Scorer, score_tokens
+from frustrating.features.marks import HIDDEN
 from frustrating.features.matrix import TokenFeatures
-from frustrating.model.decoding import Decoder
+from frustrating.model.decoding import Decoder, Scored
 from frustrating.model.grammar import States
 from frustrating.sparse import single_entries
 from tests.oracles import is_legal, spans_of, spell
@@ -56,8 +57,9 @@ def random_case(rng, length, inner, outer, spread):
     st.sampled_from(list(PREFIXES)),
     st.sampled_from([1.0, 5.0, 3000.0]),
     st.booleans(),
+    st.sampled_from([0, 0, 1, 3]),
 )
-def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, pinning):
+def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, pinning, n_hidden):
     rng = np.random.default_rng(seed)
     decoder, emitted, scores = random_case(rng, length, inner, outer, spread)
     some_path = list(scores)[rng.integers(len(scores))]
@@ -67,10 +69,19 @@ def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, 
         for tags, score in scores.items()
         if all(pin in (None, tag) for pin, tag in zip(pins, tags, strict=True))
     }
+    flags = rng.permutation([0] * length + [HIDDEN] * n_hidden)
+    scored = Scored(emitted, np.array([0, length]), Column.of([pins], "pins", unknown=True), flags)
+    shown, length = np.flatnonzero(flags == 0).tolist(), len(flags)
+
+    def with_marks(tags):
+        spans = [(slot, shown[start], shown[end - 1] + 1) for slot, start, end in spans_of(tags)]
+        return tuple(spell(spans, length, outer))
+
+    scores = {with_marks(tags): score for tags, score in scores.items()}
     chances = dict(zip(scores, softmax(list(scores.values())), strict=True))
     ranked = sorted(scores, key=scores.get, reverse=True)
 
-    arguments = emitted, np.array([0, length]), Column.of([pins], "pins", unknown=True)
+    arguments = scored, np.array([0, length])
     [analysis] = decoder.analyse(*arguments)
     assert [analysis.tags] == decoder.predict(*arguments) == [list(ranked[0])]
     assert analysis.spans == spans_of(ranked[0])
@@ -96,7 +107,8 @@ def test_everything_agrees_with_enumeration(seed, length, inner, outer, spread, 
             assert analysis.span_probability(*span) == pytest.approx(of_span[span], abs=1e-9)
 
 
-def test_a_domain_gives_only_its_own_slots(daume, train):
+def test_a_domain_can_be_held_to_its_own_slots(train):
+    daume = Tagger(labels="domain").fit(train)
     own = {
         tag[2:]
         for tags, d in zip(train.tags, train.domains, strict=True)

@@ -1,0 +1,106 @@
+"""Text as people type it, made to look like the text that a model was trained on."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Bools, Ints
+from frustrating.corpus.column import Column
+from frustrating.corpus.corpus import Corpus
+from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.schemes import Spans
+from frustrating.corpus.tokenizers import Tokenizer, learn_tokenizer
+from frustrating.features.marks import HIDDEN, Marks, is_mark
+from frustrating.features.properties import CACHED_WORDS
+from frustrating.features.sources import Words
+from frustrating.features.vocabulary import Vocabulary
+
+
+class Normalized(NamedTuple):
+    words: Words  # without the hidden tokens
+    flags: Ints | None  # for all the tokens, as in `marks.py`. `None` if there are no marks
+
+
+class Normalizer:
+    """Splits text, respells its words and hides its marks. With no vocabulary, it only splits."""
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        vocabulary: Vocabulary | None = None,
+        marks: Marks | None = None,
+        language: str | None = None,
+    ) -> None:
+        self.tokenizer, self.vocabulary, self._marks = tokenizer, vocabulary, marks
+        self._language = language
+        self._ordinary: set[str] = set()  # words met before that need nothing done
+        self._respell = lru_cache(CACHED_WORDS)(self._respelt)
+
+    @staticmethod
+    def learn(
+        corpus: Corpus,
+        spans: Spans,
+        vocabulary: Vocabulary | None,
+        tokenizer: str | None,
+        language: str | None,
+    ) -> "Normalizer":
+        # Where every token has a tag, as with parts of speech, a mark needs one too.
+        marks = (
+            Marks.learn(corpus.tokens, spans) if vocabulary and corpus.scheme.has_spans else None
+        )
+        return Normalizer(learn_tokenizer(corpus.tokens, tokenizer), vocabulary, marks, language)
+
+    def _respelt(self, word: str) -> str:
+        if self.vocabulary is None or lower_case(word, self._language) in self.vocabulary:
+            return word
+        # A token such as "please." comes from a caller who splits at spaces alone.
+        parts = [word[start:end] for start, end in self.tokenizer.offsets(word)]
+        cores = [part for part in parts if not is_mark(part)]
+        return self.vocabulary.respell(cores[0] if len(cores) == 1 else word, self._language)
+
+    def normalize(self, words: Words, kept: Bools | None = None) -> Normalized:
+        """The `kept` tokens are taken for words, even if they are marks."""
+        tokens = words.tokens
+        if self.vocabulary is None or self._ordinary.issuperset(tokens.types):
+            return Normalized(words, None)
+        if len(self._ordinary) > CACHED_WORDS:
+            self._ordinary = set()
+        types = list(map(self._respell, tokens.types))
+        new = set(tokens.types) - self._ordinary
+        marks = set(filter(is_mark, new))
+        self._ordinary.update(word for word in new - marks if self._respell(word) == word)
+        flags = self._marks.flags(tokens) if self._marks and marks else None
+        tokens = Column(types, tokens.ids, tokens.starts)
+        if flags is None:
+            return Normalized(words._replace(tokens=tokens), None)
+        if kept is not None:
+            flags[kept] = 0
+        shown = flags != HIDDEN
+        if shown.all():
+            return Normalized(words._replace(tokens=tokens), flags)
+        starts = np.append(0, shown.cumsum())[tokens.starts]
+
+        def without_hidden(column: Column) -> Column:
+            return Column(column.types, column.ids[shown], starts)
+
+        columns = {name: without_hidden(column) for name, column in words.columns.items()}
+        return Normalized(Words(without_hidden(tokens), columns), flags)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "tokenizer": self.tokenizer.state(),
+            "vocabulary": self.vocabulary and self.vocabulary.state(),
+            "marks": self._marks and self._marks.rules,
+        }
+
+    @staticmethod
+    def from_state(state: dict[str, Any], language: str | None) -> "Normalizer":
+        """A model of format 1 has only the tokenizer."""
+        vocabulary, marks = state.get("vocabulary"), state.get("marks")
+        return Normalizer(
+            Tokenizer.from_state(state["tokenizer"]),
+            None if vocabulary is None else Vocabulary(**vocabulary),
+            None if marks is None else Marks(marks),
+            language,
+        )
