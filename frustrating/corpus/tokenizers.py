@@ -37,6 +37,7 @@ _KEEPS_ITS_PUNCTUATION = regex.compile(
     r"(?:\p{L}\.){2,}|(?:mrs?|ms|dr|jr|vs|etc)\.|\p{L}{2,}in'|'(?:s|m|d|re|ve|ll)|<\w+>|&\w+;"
 )
 _QUOTES = frozenset("'‘’")
+_WIDE_COLON_IN_NUMBER = regex.compile(r"(?<=\d)：(?=\d)")
 _EMOJI = regex.compile(r"[\p{ExtPict}\p{RI}]")
 _SEPARATORS = {"'": "apostrophe"} | dict.fromkeys(',;!?"()', "punctuation")
 
@@ -131,7 +132,8 @@ class Tokenizer:
             return [chunk]
         if self.name == "words" and chunk.isascii() and not any(map(str.isalnum, chunk)):
             return [chunk]  # such as ":-)"
-        runs = UNSPACED_RUN.split(chunk)  # the odd ones are in unspaced scripts
+        # The odd runs are in unspaced scripts. Only the tokens' lengths are used.
+        runs = UNSPACED_RUN.split(_WIDE_COLON_IN_NUMBER.sub(":", chunk))
         tokens: list[str] = []
         for number, run in enumerate(runs):
             if number % 2:

@@ -16,7 +16,7 @@ class _SpanF1Scorer:
     ) -> float:
         options = {} if domains is None else {"domains": domains}
         if isinstance(estimator, Tagger):  # it knows when to score the text and not the tokens
-            return estimator.score(X, y, **options)
+            return estimator.score(X, y, domains)
         return span_f1(y, estimator.predict(X, **options))
 
     def get_metadata_routing(self) -> Any:

@@ -7,7 +7,7 @@ start or end a span only where training had it do so.
 A rule is a triple (left, mark, right). Each side is a token, or one of the wildcards below.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count
@@ -34,7 +34,8 @@ _EMOJI = "<emoji>"  # all count as one mark
 _IS_EMOJI = regex.compile(r"[\p{ExtPict}\p{RI}--[©®™]]", regex.V1)
 # What people add to any text. It takes more evidence than a symbol such as $ or & does.
 _EVERYDAY = regex.compile(r"[\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Pd}\p{C}¿¡()*]+|<emoji>")
-_COMMON = 0.005  # the share of sentences that must use an everyday mark in some way
+# The shares of sentences that must have such a mark in some place outside spans, and at their edge.
+_COMMON, _HABITUAL = 0.005, 0.02
 _NUMBER = regex.compile(r"\d+")
 
 Rule = tuple[str, str, str]
@@ -72,7 +73,7 @@ class Marks:
         named = tokens.renamed(map(_name, tokens.types))
         common = max(2, _COMMON * len(tokens))
         rules = {*_outside_rules(named, marks, spans, common)}
-        return Marks(sorted(rules.union(_span_rules(named, marks, spans, common))))
+        return Marks(sorted(rules.union(_span_rules(named, marks, spans))))
 
     def flags(self, tokens: Column) -> Ints:
         codes = np.fromiter(map(self._code, tokens.types), np.int64, len(tokens.types))
@@ -106,26 +107,26 @@ def _outside_rules(named: Column, marks: Ints, spans: Spans, common: float) -> I
             yield rule
 
 
-def _span_rules(named: Column, marks: Ints, spans: Spans, common: float) -> Iterator[Rule]:
+def _span_rules(named: Column, marks: Ints, spans: Spans) -> Iterator[Rule]:
     at = np.flatnonzero(marks & (spans.slot_ids >= 0))
     left = np.where(spans.first[at], _wild(_SPAN_EDGE), named.ids[at - 1])
     right = np.where(spans.last[at], _wild(_SPAN_EDGE), named.ids[(at + 1) % len(marks)])
-    counts, general = _count(named, at, left, right), Counter[Rule]()
     edge, anything = _WILDCARDS[_SPAN_EDGE], _WILDCARDS[_ANY]
-    for (before, mark, after), number in counts.items():
-        general[
-            before if before == edge else anything, mark, after if after == edge else anything
-        ] += number
-        if not before == after == edge:
+    general: defaultdict[Rule, list[int]] = defaultdict(list)  # its count beside each word
+    for (before, mark, after), number in _count(named, at, left, right).items():
+        sides = [side if side == edge else anything for side in (before, after)]
+        general[sides[0], mark, sides[1]].append(number)
+        if anything in sides:
             yield before, mark, after
     uses = dict(zip(named.types, named.counts().tolist(), strict=True))
-    for rule, number in general.items():
-        is_inner = edge not in rule
-        if _EVERYDAY.fullmatch(rule[1]):
-            # In data without punctuation, the commas in values say nothing of those between them.
-            if not is_inner and number >= max(4 * common, uses[rule[1]] / 4):
+    habit = max(3, _HABITUAL * len(named))
+    for rule, numbers in general.items():
+        share, is_varied = sum(numbers) / uses[rule[1]], len(numbers) >= 3 or anything not in rule
+        if not _EVERYDAY.fullmatch(rule[1]):
+            if edge not in rule or share >= 0.1:
                 yield rule
-        elif is_inner or number >= uses[rule[1]] / 10:
+        # That a few titles have a comma, or end in "!", says nothing of other values.
+        elif edge in rule and share >= 0.25 and sum(numbers) >= habit and is_varied:
             yield rule
 
 

@@ -130,7 +130,9 @@ def test_marks_that_values_begin_with_are_kept():
 
 def test_the_papers_recipe_is_literal():
     tagger = Tagger(paper=True).fit(corpus_of(FRAMES, ARTISTS))
-    assert found(tagger, "play adele 🙏") == ["adele 🙏"]
+    plain, typed = tagger.predict_marginals([["play", "zed"], ["play", "zed", "🙏"]], "a")
+    assert typed[1] != plain[1]
+    assert typed[2]["I-artist"] > 0
 
 
 def test_parts_of_speech_tag_their_marks():

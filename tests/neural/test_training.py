@@ -25,7 +25,10 @@ def same(first, second):
 
 @pytest.mark.parametrize("mode", ["1d-e", "1d-l", "kd-e", "kd-l"])
 def test_a_batch_moves_nothing_that_another_domain_owns(train, mode):
-    recipe, [group] = Recipe.of(mode, hidden_size=4), groups_of(mode, train.domains)
+    recipe, [group] = (
+        Recipe.of(mode, ignore_case=True, hidden_size=4),
+        groups_of(mode, train.domains),
+    )
     prepared = prepare_sentences(train, recipe)
     learner = LSTMTrainer(recipe).start(group, group.sentences, prepared, np.ones(len(train)))
     learner.epoch(lambda done, total: None)  # so that every domain has momentum
@@ -129,7 +132,7 @@ def test_dev_is_never_learned_from(train, dev):
 
 @pytest.mark.parametrize("weights", [[0.7] * 24, [1] * 23 + [0.9], [1e300] * 24])
 def test_like_weights_give_each_sentence_one_turn(train, weights):
-    few, recipe = train.take(np.arange(24)), Recipe.of("kd-e", hidden_size=2)
+    few, recipe = train.take(np.arange(24)), Recipe.of("kd-e", ignore_case=True, hidden_size=2)
     [group], prepared = groups_of("kd-e", few.domains), prepare_sentences(few, recipe)
     learner = LSTMTrainer(recipe).start(group, group.sentences, prepared, np.array(weights, float))
     assert sum(map(len, learner.batches())) == 24
