@@ -18,7 +18,7 @@ CHANGES = {
     "The word as the only attribute": ({"features": "paper"}, {}),
     "No word dropout": ({}, {"word_dropout": 0.0, "rarity": 0.0}),
     "No averaging": ({}, {"averaging": 0.0}),
-    "`--paper`": ({"paper": True}, {}),
+    "`--paper`, but with a bias for each domain": ({"paper": True}, {"bias": True}),
 }
 
 

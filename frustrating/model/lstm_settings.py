@@ -19,6 +19,7 @@ class LSTMSettings:
     # The rest of a recipe
     directions: int = 2
     crf_layer: bool = True  # or else a softmax at each token
+    bias: bool = True  # of each domain, for each label
     extra_width: int = 78  # of an embedding, beyond the word's vector
     word_dropout: float = 0.2  # the chance that a token is blanked
     rarity: float = 1.0  # an attribute seen n times is hidden with chance rarity / (rarity + n)
@@ -48,6 +49,7 @@ PAPER_LSTM = LSTMSettings(
     batch_size=128,
     directions=1,
     crf_layer=False,
+    bias=False,
     extra_width=0,
     word_dropout=0.0,
     rarity=0.0,

@@ -9,7 +9,7 @@ A token of domain k is scored with a shared term and a term of the domain's own:
     kd-l     W h + W^k h^k      after Daumé III (2007)
 
 x is the token's embedding, h a shared LSTM's output, h^k that of domain k's LSTM, and h' that of
-one second LSTM which all domains use.
+one second LSTM which all domains use. The default recipe adds a bias b^k, which the paper lacks.
 """
 
 import math
@@ -48,6 +48,7 @@ class Shape(NamedTuple):
     hidden: int
     directions: int
     n_labels: int
+    bias: bool = True
 
 
 class Network(nn.Module):
@@ -56,7 +57,7 @@ class Network(nn.Module):
     def __init__(self, mode: str, shape: Shape, views: list[View]) -> None:
         super().__init__()
         self.choices, self.shape, self.views = CHOICES[mode], shape, views
-        n_attributes, width, hidden, directions, n_labels = shape
+        n_attributes, width, hidden, directions, n_labels, bias = shape
         lstm, output = (directions, width + hidden + 1, 4 * hidden), directions * hidden
         shared: dict[str, tuple[int, ...]] = {"transitions": (n_labels, n_labels)}
         if self.choices.shared_term:
@@ -68,10 +69,10 @@ class Network(nn.Module):
             shared["second_lstm"] = lstm
         self.embeddings = _parameter((n_attributes, width))
         self.shared = _parameters(shared)
-        self.own = nn.ModuleList(
-            _parameters({"top": (len(v.labels), output), "bias": (len(v.labels),), **own_lstm})
-            for v in views
-        )
+        self.own = nn.ModuleList()
+        for size in (len(view.labels) for view in views):
+            own_bias = {"bias": (size,)} if bias else {}
+            self.own.append(_parameters({"top": (size, output), **own_bias, **own_lstm}))
 
     def initialise(self, random: np.random.Generator) -> None:
         """Embeddings start at 0, so an attribute that is seldom seen is much like a new one."""
@@ -93,7 +94,7 @@ class Network(nn.Module):
         lstms = [own["lstm"] if self.choices.lstm_per_domain else shared["second_lstm"]]
         lstms += [shared["lstm"]] if self.choices.shared_term == "h" else []
         own_output, *h = map(dropout, run_lstms(x, inputs.starts, lstms))
-        scores = functional.linear(own_output, own["top"], own["bias"])
+        scores = functional.linear(own_output, own["top"], own.get("bias"))
         if self.choices.shared_term:
             top = shared["top"].index_select(0, self._labels(view))
             scores = scores + functional.linear(h[0] if h else x, top)

@@ -100,9 +100,8 @@ class LSTMTrainer:
         vectors = extractor.lexicons.vector
         width = vectors.values.shape[1] if vectors else _WIDTH_WITHOUT_VECTORS
         sizes = (width + settings.extra_width, settings.hidden_size, settings.directions)
-        network = Network(
-            group.mode, Shape(extractor.n_attributes, *sizes, len(gold.labels)), views
-        )
+        shape = Shape(extractor.n_attributes, *sizes, len(gold.labels), settings.bias)
+        network = Network(group.mode, shape, views)
         network.initialise(random := np.random.default_rng(settings.seed))
         network.to(choose_device(self.recipe.device))
         data = (extractor, cast(Words, words), gold)

@@ -52,9 +52,11 @@ def test_outputs_and_gradients_are_those_of_pytorchs_lstm(seed, lengths, directi
 
 
 @pytest.mark.parametrize("mode", LSTM_MODES)
-def test_scores_follow_the_modes_equation(mode):
+@pytest.mark.parametrize("bias", [True, False])
+def test_scores_follow_the_modes_equation(mode, bias):
     rng, labels = np.random.default_rng(0), [np.array([0, 1]), np.array([0, 2, 3])]
-    network = Network(mode, Shape(6, 4, 3, 2, 4), [View(np.array([0]), each) for each in labels])
+    views = [View(np.array([0]), each) for each in labels]
+    network = Network(mode, Shape(6, 4, 3, 2, 4, bias), views)
     network.initialise(rng)
     network.requires_grad_(False).embeddings.copy_(torch.tensor(rng.normal(size=(6, 4))))
     vectors, starts = rng.normal(size=(5, 2)).astype(np.float32), np.array([0, 2, 5])
@@ -65,7 +67,9 @@ def test_scores_follow_the_modes_equation(mode):
     x[3] += network.embeddings[1] / 2
     shared, own = network.shared, network.own[1]
     own_lstm = shared["second_lstm"] if mode.startswith("1d") else own["lstm"]
-    expected = reference(x, starts, own_lstm) @ own["top"].T + own["bias"]
+    expected = reference(x, starts, own_lstm) @ own["top"].T
+    if bias:
+        expected += own["bias"].copy_(torch.tensor(rng.normal(size=3)))
     if mode != "lstm":
         common = reference(x, starts, shared["lstm"]) if mode.endswith("l") else x
         expected += common @ shared["top"][labels[1]].T

@@ -143,3 +143,10 @@ def test_it_trains_where_autograd_is_off(quick, context):
     with context():
         inside = weights(quick("1d-e", epochs=1))
     assert same(inside, weights(quick("1d-e", epochs=1)))
+
+
+@pytest.mark.parametrize("paper", [True, False])
+def test_only_the_default_recipe_has_a_bias(quick, paper, tmp_path):
+    quick(paper=paper, hidden_size=None, epochs=1).save(tmp_path / "model")
+    [network] = Tagger.load(tmp_path / "model").model_.networks
+    assert any("bias" in name for name in network.state_dict()) != paper
