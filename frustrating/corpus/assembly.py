@@ -24,6 +24,8 @@ from frustrating.corpus.schemes import (
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, listing
 
+_BATCH_SENTENCES = 64  # few enough to stay in the processor's cache
+
 
 class PartBuilder:
     """Takes one part's records. It keeps only integers, and each sentence's place for errors."""
@@ -31,6 +33,7 @@ class PartBuilder:
     def __init__(self, tokenizer: Tokenizer, reading: Reading) -> None:
         self._tokenizer, self._reading = tokenizer, reading
         self._tokens, self._tags = ColumnBuilder(), ColumnBuilder()
+        self._uncoded: list[tuple[list[str], list[Any]]] = []  # tokens and tags
         self._columns: dict[str, ColumnBuilder] = {}
         self._domain_names: dict[str | None, str | None] = {}
         self._domains: list[str | None] = []
@@ -52,13 +55,6 @@ class PartBuilder:
             raise record.error("The tokens have no tags.")
         if len(tokens) != len(tags):
             raise record.error(f"There are {len(tokens)} tokens but {len(tags)} tags.")
-        try:
-            self._tokens.append(tokens)
-            self._tags.append(tags)
-        except TypeError:
-            raise record.error("Tokens and tags must be strings, not lists or objects.") from None
-        except DataError as error:
-            raise record.error(str(error)) from None
         if record.columns or self._columns:
             self._add_columns(record)
         if record.file is not self._files[-1][1]:
@@ -66,6 +62,20 @@ class PartBuilder:
         self._lines.append(record.line)
         self._texts.append(record.text if record.tokens is None else None)
         self._domains.append(self._domain_names.setdefault(record.domain, record.domain))
+        self._uncoded.append((tokens, tags))
+        if len(self._uncoded) == _BATCH_SENTENCES:
+            self._code_batch()
+
+    def _code_batch(self) -> None:
+        for side, builder in enumerate((self._tokens, self._tags)):
+            try:
+                builder.extend([sentence[side] for sentence in self._uncoded])
+            except TypeError:
+                problem = "Tokens and tags must be strings, not lists or objects."
+                raise DataError(f"{self.place(len(builder))}: {problem}") from None
+            except DataError as error:
+                raise DataError(f"{self.place(len(builder))}: {error}") from None
+        self._uncoded.clear()
 
     def _tag_text(self, record: Record) -> tuple[list[str], list[str]]:
         tokens, tags, cuts = tag_text(record, self._tokenizer)
@@ -113,6 +123,7 @@ class PartBuilder:
 
     def build(self) -> Corpus:
         """The part, with a scheme that is still to be detected."""
+        self._code_batch()
         # Text without markup has no slots, but that can't be all there is, or stand among tokens.
         if self._untagged and not self._n_spans:
             message = "The text has no tags, spans or inline slots."

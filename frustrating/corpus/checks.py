@@ -9,12 +9,12 @@ import numpy as np
 
 from frustrating.corpus.column import UNKNOWN, Column
 from frustrating.corpus.corpus import Corpus
+from frustrating.corpus.readers.evidence import FEATURE
 from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Reading
 from frustrating.errors import DataError, listing
 
-_ID = re.compile(r"\d+(?:[-.:_]\d+)*|_")
-_FEATURE = re.compile(r"[^\s=]+=\S+")
+_ID = re.compile(r".*\d|_")
 _BEGINS = re.compile(r"B\W?(.{2,})|(.{2,}?)\W?B")
 _ENOUGH_TO_TELL = 4  # tokens or sentences
 _LONG_SENTENCE = 200
@@ -69,14 +69,16 @@ def _shares(
 
 def _check_words(part: Corpus, files: list[File], reading: Reading) -> None:
     advice = "Name the column of words with --token-field."
-    for file, share, n_tokens in _shares(part.tokens, files, _FEATURE.fullmatch):
+    for file, share, n_tokens in _shares(part.tokens, files, FEATURE.fullmatch):
         if share > 0.9 and n_tokens >= _ENOUGH_TO_TELL:
             shown = listing(part.tokens[file.first], 3)
             raise DataError(f"{file.name}: The words look like features ({shown}). {advice}")
     for file, share, n_tokens in _shares(part.tokens, files, _ID.fullmatch):
         if share > 0.95 and n_tokens >= _ENOUGH_TO_TELL:
             shown = listing(part.tokens[file.first], 3)
-            reading.warn(f"{file.name}: The words are all numbers or blanks ({shown}). {advice}")
+            reading.warn(
+                f"{file.name}: The words are all numbers, ids or blanks ({shown}). {advice}"
+            )
 
 
 def _check_breaks(part: Corpus, files: list[File], reading: Reading) -> None:

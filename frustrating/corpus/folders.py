@@ -22,7 +22,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHARD = re.compile(r"(?:\d|of|part|shard|batch|data|set|[\W_])*", re.IGNORECASE)
 _NOT_DATA_NAME = re.compile(
     r"[.~#].*|__\w+|.*~|thumbs\.db|desktop\.ini|makefile|cache-\w+\.arrow|readme(?:[\W_].*)?"
-    r"|(?:licen[cs]e|copying|notice|changelog|citation)(?:\.txt|\.cff)?",
+    r"|(?:licen[cs]e|copying|notice|changelog|citation)(?:\.cff)?",
     re.IGNORECASE,
 )
 _NOT_DATA_SUFFIX = re.compile(

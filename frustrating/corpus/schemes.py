@@ -21,7 +21,7 @@ PLACEHOLDERS = frozenset({"0", "_", "-", "*"})
 
 _PREFIXED = re.compile(r"(?P<mark>[BIESLUM])(?:(?P<gap>[-_])(?P<slot>.+))?", re.I | re.S | re.A)
 _SUFFIXED = re.compile(r"(?P<slot>.+)(?P<gap>[-_])(?P<mark>[BIESLUM])", re.I | re.S | re.A)
-_SURELY_A_SPAN_TAG = re.compile(r"[BIESLUMbi][-_]\S+|[^\W\d]\S+[-_][BIES]")
+_SURELY_A_SPAN_TAG = re.compile(r"[BIESLUM][-_]\S.*|[bi][-_]\S+|[^\W\d]\S+[-_][BIES]")
 _MOST_TAGS_IN_A_SMALL_SET = 12
 _OUTSIDE = frozenset({"o", "other", "others", "outside"})
 
@@ -154,7 +154,7 @@ def detect_scheme(tags: Column, name: str | None = None) -> Scheme:
             by_count[0],
         )
     pattern = max((_PREFIXED, _SUFFIXED), key=lambda each: _n_with_slots(counts, each))
-    outside = _outside_tag(by_count, pattern)
+    outside = _outside_tag(by_count, counts, pattern)
     inside = [tag for tag in by_count if tag != outside and tag.lower() not in _OUTSIDE]
     prefixed = [match for tag in inside if (match := pattern.fullmatch(tag))]
     spelling = Scheme("bio", outside)
@@ -178,14 +178,15 @@ def _n_with_slots(counts: dict[str, int], pattern: re.Pattern[str]) -> int:
     return sum(counts[match[0]] for match in matches)
 
 
-def _outside_tag(by_count: list[str], pattern: re.Pattern[str]) -> str:
-    """One of the usual names, or else the only tag without a prefix, such as `0`."""
+def _outside_tag(by_count: list[str], counts: dict[str, int], pattern: re.Pattern[str]) -> str:
+    """One of the usual names, or the only tag without a prefix, or a `0` on most tokens."""
     if usual := [tag for tag in by_count if tag.lower() in _OUTSIDE]:
         return usual[0]
     plain = [tag for tag in by_count if not pattern.fullmatch(tag)]
-    has_spans = any(map(looks_like_tag, by_count))
-    if has_spans and len(plain) == 1 and (plain[0] in PLACEHOLDERS or plain[0] == by_count[0]):
-        return plain[0]
+    if len(plain) == 1 and any(map(looks_like_tag, by_count)):
+        return plain[0] if plain[0] in (*PLACEHOLDERS, by_count[0]) else "O"
+    if plain and plain[0] in PLACEHOLDERS and 2 * counts[plain[0]] > sum(counts.values()):
+        return plain[0] if any(tag[0].isalpha() for tag in by_count) else "O"
     return "O"
 
 

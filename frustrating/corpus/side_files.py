@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from frustrating.corpus.readers.evidence import has_span_tag
+from frustrating.corpus.readers.evidence import has_span_tag, mostly
 from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
 from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import SAMPLE_SIZE, Reading, Record, Source
@@ -18,6 +18,7 @@ _SIDE_FILE = re.compile(
     r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.txt|\.json)?",
     re.IGNORECASE,
 )
+_PAPERWORK = re.compile(r"(?:licen[cs]e|copying|notice|changelog|citation)\.txt", re.IGNORECASE)
 
 
 class Contents(NamedTuple):
@@ -35,6 +36,9 @@ def sort_out(paths: list[Path], options: ReadOptions, reading: Reading) -> Conte
             is_data = any(read_source(Source.open(path, options, reading=trial)))
         elif _SIDE_FILE.fullmatch(path.name) or (assistants and path.suffix == ".txt"):
             is_data = _has_spans(Source.open(path, options, reading=trial))
+        elif _PAPERWORK.fullmatch(path.name):
+            if not (is_data := _has_spans(Source.open(path, options, reading=trial))):
+                continue
         else:
             is_data = True
         if is_data:
@@ -57,8 +61,9 @@ def _is_an_assistants(path: Path) -> bool:
 
 
 def _has_spans(source: Source) -> bool:
+    """In more than a rare sentence, which could be prose with a link."""
     with suppress(DataError):
-        return any(map(_has_span, islice(read_source(source), SAMPLE_SIZE)))
+        return mostly(map(_has_span, islice(read_source(source), SAMPLE_SIZE)), 0.1)
     return False
 
 

@@ -5,7 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 
 from frustrating.corpus.readers.fields import plain_name
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _NOT_LISTS = frozenset({"readme", "license", "licence", "copying", "notice"})
 _HEADERS = frozenset({"name", "names", "entry", "entries"})
 _DOUBTFUL_HEADERS = frozenset({"value", "term", "word", "phrase", "text"})  # may be entries too
-_NOT_ENTRY = re.compile(r"#\s|sep=.$")
+_NOT_ENTRY = re.compile(r"#\s|sep=.$|```")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _HEADER_SEARCH_ROWS = 5
 
@@ -107,34 +107,28 @@ def _entries(rows: list[list[str]], file: Path) -> list[str]:
     column = _first_column_of_words([rows[index] for index in filled])
     for index in filled[:_HEADER_SEARCH_ROWS]:
         row, below = rows[index], rows[index + 1 :]
-        # A title has fewer cells than the table, or a blank row under it.
-        if max(sizes[:index], default=0) >= sizes[index] and sizes[index - 1]:
-            continue
         names = list(map(plain_name, row))
-        if known := [name for name in names if name in sure] or [
-            name for name in names if name in _DOUBTFUL_HEADERS and index == filled[0]
-        ]:
-            if known[0] not in sure and len(row) == 1:
+        known = [name for name in names if name in sure]
+        if index == filled[0]:
+            known += [name for name in names if name in _DOUBTFUL_HEADERS]
+        # A title has fewer cells than the table, or a blank row under it.
+        under_title = max(sizes[:index], default=0) < sizes[index] or not sizes[index - 1]
+        over_numbers = len(row) > 1 and len(below) > 1 and _heads_numbers(row, below)
+        if over_numbers or (under_title and (known or (column and not row[0]))):
+            if len(row) == 1 and known and known[0] not in sure:
                 log.warning("%s: %r is taken as a header. A .txt file has none.", file, row[0])
-            rows, column = below, names.index(known[0])
-            break
-        if (column and not row[0]) or any(
-            _is_above_numbers(cell, below, place) for place, cell in enumerate(row)
-        ):
-            rows = below
+            rows, column = below, names.index(known[0]) if known else column
             break
     return [row[column] for row in rows if row[column:]]
 
 
-def _is_above_numbers(cell: str, below: list[list[str]], column: int) -> bool:
-    return (
-        cell[:1].isalpha() and len(below) > 1 and len(below[0]) > 1 and _are_numbers(below, column)
+def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a word of the row stands above a column of numbers."""
+    columns = zip_longest(row, *below[:200], fillvalue="")
+    return any(
+        top[:1].isalpha() and any(cells) and all(map(_NUMBER.fullmatch, filter(None, cells)))
+        for top, *cells in columns
     )
-
-
-def _are_numbers(rows: list[list[str]], column: int) -> bool:
-    cells = [row[column] for row in rows[:200] if row[column:] and row[column]]
-    return bool(cells) and all(map(_NUMBER.fullmatch, cells))
 
 
 def _first_column_of_words(rows: list[list[str]]) -> int:

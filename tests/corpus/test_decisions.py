@@ -45,6 +45,12 @@ def named(span):
 POS = ["VB", "NN", "NN"]
 READ = [
     ("a.conll", by_token("s{s}_{n} {w} {t}"), {}),
+    ("a.conll", by_token("doc-a.s{s}.t{n} {w} {t}"), {}),
+    ("a.conll", by_token("de:{w} {t}"), {}),
+    ("a.conll", by_token("{w}\t{t}", "#id\t17\n"), {}),
+    ("a.tsv", by_token("{w}|{t}", between=" "), {}),
+    ("a.csv", by_token("{n},{w},{t}", ",word,tag\n", end="4,,\n"), {}),
+    ("a.csv", by_token("{w},{t},x", "word,tag,E-mail\n"), {}),
     ("a.conll", by_token("doc7 {s} {n} {w} {p} {t}"), {}),
     ("a.conll", by_token("{s}\t{n}\t{w}\t{t}", end=""), {}),
     ("a.conll", by_token("{w} O {t} O"), {}),
@@ -138,6 +144,8 @@ GOOD = {"text": "call Ann", "spans": [[5, 8, "x"]]}
         ("a.conll", by_token("{w} {t}").replace("-", "."), "'B.x' and 'I.x' look like"),
         ("a.conll", by_token("{w} {t}", between="\n\n"), "Every sentence has just one token"),
         ("a.csv", by_token("w={w},{t}", "word,tag\n"), "words look like features"),
+        ("a.txt", "O\tbias\tw=go\tBOS\nB-x\tbias\tw=home\tEOS\n", "CRFsuite's feature"),
+        ("a.iob", "BOS go home EOS\tO O B-x go\n", "hold sentences"),
         ("a.conll", "a O\nb B-x\n c\n", ":3: Expected 2 columns"),
     ],
     ids=lambda value: str(value)[:30],
@@ -184,6 +192,20 @@ def test_a_field_that_is_not_there(write, name, content, fields, field):
 def test_parts_of_speech_in_conll_2000(write, field):
     corpus = read_corpus(write("a.txt", "He PRP B-NP\nran VBD B-VP\n\n"), tag_field=field)
     assert (corpus.tags, corpus.columns) == ([["PRP", "VBD"]], {"chunk": [["B-NP", "B-VP"]]})
+
+
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_labels_with_spaces(write, marked, gap):
+    text = f"Ilka{gap}B-First Name\nVorn{gap}I-First Name\nsang{gap}O\n"
+    assert marked(read_corpus(write("a.txt", text))) == ["[Ilka Vorn](First Name) sang"]
+
+
+def test_a_domain_may_be_named_like_a_licence(write, tmp_path, caplog):
+    write("notice.txt", "post [this](note)\n")
+    write("car.txt", "drive [home](place)\n")
+    write("LICENSE.txt", "Copyright 2020.\n")
+    assert read_corpus(tmp_path).domains == ["car", "notice"]
+    assert not caplog.text
 
 
 def test_other_entity_tags_are_not_called_pos(write):
@@ -241,6 +263,8 @@ def test_a_tsv_file_shows_whether_it_is_quoted(write, rows, texts):
         ("a.jsonl", lines({"body": "go home", "entities": [{"start": 3, "text": "home"}]}), "body"),
         ("a.json", json.dumps([{"id": 1, "data": {"text": "go home"}}]), None),
         ("a.csv", "text,word\ngo home,home\ngo home!,go\n", None),
+        ("a.csv", "id,text,form\n1,go home,web\n1,go home,app\n", None),
+        ("a.json", json.dumps([{"id": 1, "data": {"review": "go home"}}]), None),
         ("a.csv", "Report\n\ntext\ngo home\ndata\n", None),
         ("a.txt", "ticket\tmessage\n1\tgo home\n", 2),
         ("a.txt", "1\tgo home\n", 2),

@@ -64,8 +64,9 @@ def test_mistakes_in_memory(data, message):
 def test_a_hugging_face_dataset(marked, tmp_path):
     datasets = pytest.importorskip("datasets")
     tags = datasets.Sequence(datasets.ClassLabel(names=NAMES["names"]))
-    dataset = datasets.Dataset.from_dict(NUMBERED).cast_column("ner_tags", tags)
-    both = datasets.DatasetDict(train=dataset, validation=dataset.select([1]))
+    features = datasets.Features(tokens=datasets.Sequence(datasets.Value("string")), ner_tags=tags)
+    dataset = datasets.Dataset(pa.table(NUMBERED, features.arrow_schema), fingerprint="test")
+    both = datasets.DatasetDict(train=dataset, validation=dataset)
     both.save_to_disk(tmp_path / "saved")
     dataset.to_parquet(tmp_path / "a.parquet")
     for data in (dataset.with_format("numpy"), both, tmp_path / "saved", tmp_path / "a.parquet"):

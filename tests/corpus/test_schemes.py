@@ -46,6 +46,7 @@ def test_every_scheme_is_detected_read_and_spelled(tags, scheme):
         ("DET NOUN VERB", "token"),
         ("S B I O N V N V", "token"),
         ("N-S V-S N-S DET", "token"),
+        ("0 0 time 0", "bare"),
         ("B I O B", "bio"),
         ("O O", "bio"),
     ],

@@ -9,7 +9,7 @@ from frustrating.corpus.readers.evidence import (
     TagKind,
     are_ids,
     comes_in_runs,
-    has_span_tag,
+    has_several_tags,
     mostly,
     tag_kind,
     tag_share,
@@ -64,11 +64,9 @@ def choose_columns(
     _follow_options(source, line, columns, cells)
     if columns.tag is None and source.labelled:
         raise source.error(line, "There is only one column of words, so the tokens have no tags.")
-    if any(
-        mostly(" " in cell for cell in cells[i])
-        for i in (columns.word, columns.tag)
-        if i is not None
-    ):
+    tags = () if columns.tag is None else cells[columns.tag]
+    has_phrases = mostly(" " in word for word in cells[columns.word])
+    if mostly(map(has_several_tags, tags)) or (has_phrases and not tag_share(tags)):
         raise source.error(
             line,
             "These rows hold sentences, not tokens. Put a header above them that names the "
@@ -77,7 +75,7 @@ def choose_columns(
         )
     words = cells[columns.word]
     prefix = _LANGUAGE.match(words[0])
-    if prefix and len(set(words)) > 2 and all(word.startswith(prefix[0]) for word in words):
+    if prefix and len(set(words)) > 1 and all(word.startswith(prefix[0]) for word in words):
         columns.word_prefix = prefix[0]
     columns.extra.pop(columns.word, None)
     if source.labelled and columns.tag is not None:
@@ -93,7 +91,11 @@ def _conllu(source: Source, line: int, cells: list[Cells]) -> Columns:
     extra = {2: "lemma", 4: "xpos", 5: "feats"}
     if source.options.tag_field is not None or not source.labelled:
         extra[3] = "upos"
-    elif keys := [key for key, values in _misc_values(cells[9]).items() if has_span_tag(values)]:
+    elif keys := [
+        key
+        for key, values in _misc_values(cells[9]).items()
+        if tag_kind(values) == TagKind.ENTITIES
+    ]:
         source.warn_once(
             line,
             f"The UPOS column is taken as the tags, but MISC holds entity tags in {keys[0]!r}. "

@@ -1,19 +1,16 @@
 """CoNLL columns: a row a token, and a blank line after each sentence."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
 from frustrating.corpus.readers.columns import choose_columns
 from frustrating.corpus.readers.comments import DOCUMENT_START, Comments, comment_fields
-from frustrating.corpus.readers.evidence import has_span_tag, mostly, tag_share
+from frustrating.corpus.readers.evidence import FEATURE, has_span_tag, mostly, tag_share
 from frustrating.corpus.readers.fields import roles_of
 from frustrating.corpus.readers.record import Lines, Record, Source
 from frustrating.corpus.readers.token_rows import BLANK_TOKEN
 from frustrating.corpus.schemes import PLACEHOLDERS, looks_like_tag
-
-_FEATURE = re.compile(r"[^\s=]+=\S")
 
 
 def split_on_spaces(line: str) -> list[str]:
@@ -115,11 +112,10 @@ class _Grid:
         tag = self.columns.tag
         if len(cells) != self._width or self.columns.conllu:
             return True
-        if not line.startswith("# "):
-            return False
         if self._has_prefixes and tag is not None:
             return not looks_like_tag(cells[tag]) and cells[tag] not in PLACEHOLDERS
-        return self._tabs or self._width == 1 or bool(comment_fields(line))
+        is_odd = self._tabs or self._width == 1 or bool(comment_fields(line))
+        return line.startswith("# ") and is_odd
 
     def is_token(self, number: int, line: str, cells: list[str]) -> bool:
         word = self.columns.word
@@ -155,14 +151,19 @@ def _first_sentences(lines: Lines, size: int) -> list[tuple[int, str]]:
     return head
 
 
+def _has_features(line: str) -> bool:
+    first, *rest = split_on_spaces(line)
+    found = list(map(FEATURE.fullmatch, rest))
+    return mostly(found) or (any(found) and looks_like_tag(first))
+
+
 def _refuse_other_formats(source: Source, lines: list[tuple[int, str]]) -> None:
     if lines and lines[0][1].startswith("#FORMAT=WebAnno"):
         raise source.error(
             lines[0][0],
             "This is WebAnno TSV, which can't be read. Export the project as CoNLL 2002 instead.",
         )
-    rows = (split_on_spaces(line)[1:] for _, line in lines if line[0] != "#")
-    if mostly((mostly(map(_FEATURE.match, cells), 0.4) for cells in rows), 0.8):
+    if mostly((_has_features(line) for _, line in lines if line[0] != "#"), 0.8):
         raise source.error(
             lines[0][0],
             "This is CRFsuite's feature format, which has features in place of words. Use the "

@@ -9,7 +9,9 @@ from typing import Any
 
 from frustrating.corpus.schemes import PLACEHOLDERS, looks_like_tag
 
-_ID = re.compile(r"[^\W\d]{0,8}[-_.:]?\d+(?:[-_.:]\w?\d+)*")
+FEATURE = re.compile(r"[^\s=]+=\S+|[UB]\d\d:\S+")
+"""An attribute as CRFsuite's or CRF++'s users write it."""
+
 _CHUNK_TAG = re.compile(r"O|[A-Z]-(?:NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PC|NC|VC)")
 
 
@@ -50,8 +52,13 @@ def has_span_tag(cells: Iterable[Any]) -> bool:
 
 
 def are_ids(cells: Sequence[str]) -> bool:
-    """Whether all the cells are like `7`, `2-14` or `s3`."""
-    return len(cells) > 1 and all(map(_ID.fullmatch, cells))
+    """Whether all the cells are like `7`, `2-14` or `doc.s3`. A column of words never is."""
+    return len(cells) > 1 and all(any(map(str.isdecimal, cell)) for cell in cells)
+
+
+def has_several_tags(cell: str) -> bool:
+    """Unlike `B-Job Title`, which is one."""
+    return any(map(looks_like_tag, cell.split()[1:]))
 
 
 def comes_in_runs(cells: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from frustrating.corpus.readers import rasa, snips
 from frustrating.corpus.readers.comments import DOCUMENT_START
 from frustrating.corpus.readers.conll import read_conll, split_on_spaces
-from frustrating.corpus.readers.evidence import mostly
+from frustrating.corpus.readers.evidence import has_several_tags, mostly
 from frustrating.corpus.readers.frames import read_arrow, read_parquet, read_xlsx
 from frustrating.corpus.readers.markup import has_markup
 from frustrating.corpus.readers.objects import read_json
@@ -120,6 +120,8 @@ def _ends_in_tag(line: str) -> bool:
 
 def _by_content(source: Source, named: str | None, lines: list[str]) -> str:
     """Each format must show itself. What shows nothing is a table to be refused, or plain text."""
+    if lines[0].startswith("#FORMAT=WebAnno"):
+        return "conll"  # which says what it is
     table = find_table(source)
     header, delimiter = table if table else (None, ",")
     tabular = "tsv" if delimiter == "\t" else "csv"
@@ -131,11 +133,11 @@ def _by_content(source: Source, named: str | None, lines: list[str]) -> str:
     if source.options.text_field is not None:
         return tabular
     rows = [line for line in lines if line[0] != "#" and DOCUMENT_START not in line] or lines
-    if named != "tsv" and tag_separator(rows) and not any(map(has_markup, rows)):
+    if tag_separator(rows) and not any(map(has_markup, rows)):
         return "nltk"
-    if mostly(map(_holds_a_sentence, rows)):
+    if mostly(map(_holds_a_sentence, rows)) and (named != "conll" or source.options.named_fields):
         return tabular
-    if named == "conll" or any(line.startswith((DOCUMENT_START, "#FORMAT=")) for line in lines):
+    if named == "conll" or any(line.startswith(DOCUMENT_START) for line in lines):
         return "conll"
     if _has_columns(source, rows, named):
         return "conll"
@@ -147,10 +149,10 @@ def _by_content(source: Source, named: str | None, lines: list[str]) -> str:
 
 
 def _holds_a_sentence(line: str) -> bool:
-    """Whether a cell between tabs has several words, other than a tag like `B-Job Title`."""
-    cells = line.strip().split("\t")
-    long = [cell.split() for cell in cells if " " in cell.strip()]
-    return len(cells) > 1 and any(looks_like_tag(b) or not looks_like_tag(a) for a, b, *_ in long)
+    """Whether a cell between tabs has several words, and none has just one tag."""
+    cells = [cell.strip() for cell in line.strip().split("\t")]
+    has_one_tag = any(looks_like_tag(cell) and not has_several_tags(cell) for cell in cells)
+    return len(cells) > 1 and any(" " in cell for cell in cells) and not has_one_tag
 
 
 def _has_columns(source: Source, rows: list[str], named: str | None) -> bool:

@@ -30,7 +30,7 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header | None:
     best = None
     for index, cells in enumerate(rows):
         roles = roles_of(tuple(cells), by_name)
-        if not roles.words or any(map(looks_like_tag, cells)):
+        if not roles.words or any(cell == "O" or cell[:2] in ("B-", "I-") for cell in cells):
             continue
         evidence = roles.n_known + bool({*by_name.named_fields.values()} & {*cells})
         under_title = all(size < sizes[index] for size in sizes[:index]) or (

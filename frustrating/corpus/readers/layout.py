@@ -39,6 +39,7 @@ class Layout:
     spans: tuple[str, ...] = ()
     empty_spans: tuple[str, ...] = ()  # span fields that held nothing in the sample
     markup: MarkupReader | None = None
+    has_only_lists: bool = False  # of tokens and tags
 
 
 def decide_layout(source: Source, sample: list[Row]) -> Layout:
@@ -86,6 +87,7 @@ def _choose_annotation(source: Source, line: int, layout: Layout, columns: Colum
         source.take("tokens", map(repr, layout.tokens[:1]))
         source.take("tags", map(repr, layout.tags))
         layout.columns = tuple(pair for pair in layout.columns if pair[0] not in layout.tags)
+        layout.has_only_lists = not (layout.columns or layout.spans)
     elif not layout.text:
         doubt = "The tokens have no 'tags'"
         if layout.spans:
@@ -180,9 +182,8 @@ def _holds(values: list[Any], kind: Any) -> bool:
 
 
 def _holds_words(values: list[Any]) -> bool:
-    return _holds(values, list) and all(
-        not value or isinstance(value[0], str) for value in values if type(value) is list
-    )
+    lists = [value for value in values if type(value) is list]
+    return bool(lists) and all(not items or isinstance(items[0], str) for items in lists)
 
 
 def _may_be_lists(values: list[Any]) -> bool:
@@ -210,7 +211,8 @@ def _is_encoded(source: Source, roles: Roles, name: str, values: list[Any]) -> b
     strings = [value for value in values if type(value) is str and value]
     if name in roles.annotations and not _has_markup(strings):
         # One cell like this is enough. The others must then be lists too, or be refused.
-        return not strings or any(value.lstrip()[:1] in ("[", "{") for value in strings)
+        is_empty = all(value in EMPTY for value in values)
+        return is_empty or any(value.lstrip()[:1] in ("[", "{") for value in strings)
     return mostly(decode(value) is not value for value in strings[:100])
 
 

@@ -53,13 +53,14 @@ def read_pieces(
             for piece in iter(partial(text.readline, size), ""):
                 if _UNDECODABLE in piece or (number == 1 and "\0" in piece):
                     raise UnicodeError
-                # Python's csv module ends lines with \r\r\n on Windows, and that is one line end.
-                is_same_end = after_return and piece in ("\r\n", "\n")
-                after_return = piece[-1] == "\r"
-                if is_same_end:
-                    continue
-                if "\r" in piece:
-                    piece = piece.rstrip("\r\n") + "\n"
+                if after_return or "\r" in piece:
+                    # Python's csv module ends lines with \r\r\n on Windows: that is one line end.
+                    is_same_end = after_return and piece in ("\r\n", "\n")
+                    after_return = piece[-1] == "\r"
+                    if is_same_end:
+                        continue
+                    if "\r" in piece:
+                        piece = piece.rstrip("\r\n") + "\n"
                 yield number, piece
                 number += piece[-1] == "\n"
     except UnicodeError:

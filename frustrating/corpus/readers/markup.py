@@ -32,12 +32,13 @@ def has_markup(text: str) -> bool:
 def choose_markup(source: Source, line: int, texts: Iterable[str]) -> MarkupReader:
     """Snips's `[slot:type](value)` would pass for `[value](slot)`, so the file must show which."""
     found = [match for text in texts for match in _SLOT.finditer(text) if match["slot"]]
-    if mostly(_SNIPS_SLOT_AND_TYPE.fullmatch(match["value"]) for match in found):
+    typed = [_SNIPS_SLOT_AND_TYPE.fullmatch(match["value"]) for match in found]
+    if mostly(typed, 0.2):  # only a slot's first use needs its type
         source.take("spans", ["[slot:type](value)"])
         return read_snips_markup
     values, slots = ({match[group] for match in found} for group in ("value", "slot"))
-    if len(slots) > max(2 * len(values), 3):
-        source.warn_once(line, "There are more slots than values. Is [value](slot) reversed?")
+    if any(typed) or len(slots) > max(2 * len(values), 3):
+        source.warn_once(line, "Markup is read as [value](slot), but some of it looks reversed.")
     return read_markup
 
 

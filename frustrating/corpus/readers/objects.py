@@ -102,6 +102,9 @@ def _label_studio_task(
     source: Source, line: int, task: dict[str, Any], data: dict[str, Any]
 ) -> Iterator[dict[str, Any]]:
     """A task of the full export. Predictions and drafts are not annotation."""
+    roles = roles_of(tuple(data), source.options)
+    if not roles.words and len(data) == 1 and not source.options.named_fields:
+        data = {"text": next(iter(data.values()))}  # a project may call it anything
     if not source.labelled:
         yield {"id": task.get("id"), **data}
         return
@@ -132,7 +135,6 @@ def _label_studio_task(
             "Mark another as the ground truth to have that one.",
         )
     # The imported data may have labels of its own, which the annotators were there to correct.
-    roles = roles_of(tuple(data), source.options)
     yield {name: data[name] for name in data if name not in roles.annotations} | {
         "spans": spans[-1]
     }

@@ -37,11 +37,16 @@ def _sentences(source: Source, sample: list[Row], rows: Iterator[Row]) -> Iterat
                 raise refusal(source, line, doubt, fields, "--tag-field")
         if not fields:
             continue
-        if "answer" in fields and source.labelled and str(fields["answer"]) in _NOT_ACCEPTED:
-            source.pass_over(_NOT_ACCEPTED[fields["answer"]])
+        kind = "answer" in fields and _NOT_ACCEPTED.get(str(fields["answer"]).lower())
+        if kind and source.labelled:
+            source.pass_over(kind)
             continue
         record = new_record(source, line, fields, layout.roles)
-        _read_sentence(source, layout, record)
+        if layout.has_only_lists:  # the home format, which must be quick
+            record.tokens, record.tags = fields.get(layout.tokens[0]), fields.get(layout.tags[0])
+        if type(record.tokens) is not list or type(record.tags) is not list:
+            record.tokens = record.tags = None
+            _read_sentence(source, layout, record)
         if layout.markup and record.spans and source.labelled:
             marked = marked or record
         yield record

@@ -83,6 +83,9 @@ def in_characters(source: Source, records: Iterator[Record]) -> Iterator[Record]
     values: set[tuple[str, str]] = set()  # the slots' values in spans that are not in doubt
     held: list[tuple[Record, list[CharacterSpan] | None]] = []
     for record in records:
+        if not (record.spans or held):
+            yield record
+            continue
         other = _from_utf16(record)
         if other is None and record.spans:
             text = record.text or ""

@@ -86,7 +86,9 @@ def _cells(
         cells = line.split(delimiter)
         if '"' in line and quoted is None:
             ahead, source.lines = peek(source.lines, source.sample_size() - 1)
-            quoted = _tabs_are_quoted([line, *(text for _, text in ahead)], n_rows, one_token)
+            quoted = _tabs_are_quoted(
+                [line, *(text for _, text in ahead)], n_rows, one_token or width == 1
+            )
         if '"' in line and quoted:
             parsed = _parse(line, delimiter)
             # Scripts write the token `"` bare, where a spreadsheet would quote it.
@@ -99,7 +101,7 @@ def _cells(
         yield number, _stripped(cells)
 
 
-def _tabs_are_quoted(lines: list[str], n_rows_above: int, one_token: bool) -> bool:
+def _tabs_are_quoted(lines: list[str], n_rows_above: int, row_a_line: bool) -> bool:
     """Whether the marks in a TSV file are a CSV writer's, and not part of the text.
 
     A writer leaves no mark outside a quoted cell, and quotes either what it must or every row.
@@ -109,7 +111,7 @@ def _tabs_are_quoted(lines: list[str], n_rows_above: int, one_token: bool) -> bo
     rest = _QUOTED_CELL.sub("", text)
     if len(lines) >= 1000:  # the sample may end inside a cell
         rest = rest[: rest.rfind('\t"') + 1 or None]
-    joins_rows = any("\n" in cell and ("\t" in cell or one_token) for cell in cells)
+    joins_rows = any("\n" in cell and ("\t" in cell or row_a_line) for cell in cells)
     if '"' in rest or joins_rows:
         return False
     in_every_row = not n_rows_above and len(lines) > 1 and all('"' in x for x in lines if x.strip())

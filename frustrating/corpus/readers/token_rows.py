@@ -5,8 +5,15 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import Any
 
+from frustrating.corpus.normalize import compose
 from frustrating.corpus.readers.comments import DOCUMENT_START, Comments
-from frustrating.corpus.readers.evidence import TagKind, comes_in_runs, mostly, tag_kind
+from frustrating.corpus.readers.evidence import (
+    TagKind,
+    comes_in_runs,
+    has_span_tag,
+    mostly,
+    tag_kind,
+)
 from frustrating.corpus.readers.fields import (
     Roles,
     checked_roles,
@@ -43,8 +50,8 @@ def has_row_per_token(source: Source, sample: list[Row]) -> bool:
         return names_one_token(roles)
     words = cells[roles.words[0]]
     single = [" " not in word and (word[:1] != "[" or len(word) == 1) for word in words]
-    if roles.tokens and roles.text and len(words) > 1 and not _repeats(cells[roles.text[0]]):
-        return False  # each row has a text of its own
+    if roles.tokens and roles.text and not _goes_with_tokens(cells[roles.text[0]], words):
+        return False
     if names_one_token(roles) and roles.words[0] != source.options.token_field:
         return mostly(single) or len(words) == 1
     if not mostly(single, 0.95) or len(words) == 1:
@@ -53,9 +60,18 @@ def has_row_per_token(source: Source, sample: list[Row]) -> bool:
     tags = [cells[name] for name in roles.annotations]
     return (
         any(_repeats(cells[name]) for name in ids if name != roles.words[0])
-        or any(tag_kind(column) == TagKind.ENTITIES for column in tags)
+        or any(map(has_span_tag, tags))
+        or (source.labelled and TagKind.ENTITIES in map(tag_kind, tags))
         or (bool(roles.tokens) and (bool(tags) or source.options.token_field is not None))
     )
+
+
+def _goes_with_tokens(texts: list[str], words: list[str]) -> bool:
+    """Whether a column like `sentence` numbers the tokens' sentences, or repeats their text."""
+    if all(re.fullmatch(r"\D{0,10}[\d.-]+|", text) for text in texts):
+        return True
+    pairs = zip(words, texts, strict=True)
+    return _repeats(texts) and mostly(word in text for word, text in pairs if text)
 
 
 def join_tokens(source: Source, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
@@ -82,7 +98,9 @@ def join_tokens(source: Source, sample: list[Row], rows: Iterator[Row]) -> Itera
             comments.add(comment)
             continue
         row = {name: _cell(fields.get(name)) for name in names}
-        is_blank = not fields or row[word] == DOCUMENT_START
+        # A row between sentences may still have its number, as pandas writes it.
+        is_blank = not (row[word] or (tag and row[tag])) or row[word] == DOCUMENT_START
+        row |= {key: compose(row[key]) for key in keys}
         changed = record and any(row[key] not in ("", record.fields[key]) for key in keys)
         if record and (blank_ends if is_blank else changed):
             yield record
@@ -154,8 +172,7 @@ def _sentence_id(roles: Roles, cells: Cells) -> str | None:
             return name
     for name, plain in others.items():
         # An id that changes on every row numbers the tokens.
-        is_id = re.fullmatch(r"(.*_)?id", plain) and not _DOCUMENT_ID.fullmatch(plain)
-        if is_id and _repeats(cells[name]):
+        if re.fullmatch(r"(.*_)?id", plain) and _repeats(cells[name]):
             return name
     first = next(iter(cells))
     is_free = first in dict(roles.others) and first not in (*roles.pos, roles.intent)
@@ -164,10 +181,9 @@ def _sentence_id(roles: Roles, cells: Cells) -> str | None:
 
 def _blank_rows_end_sentences(sentence_id: str | None, sample: list[Row]) -> bool:
     """Beside sentence ids a blank row is a stray, but an id of another name may be a document's."""
-    if sentence_id is None:
-        return True
-    if _SENTENCE_ID.fullmatch(plain_name(sentence_id)):
-        return False
+    name = plain_name(sentence_id or "")
+    if sentence_id is None or name != "id":
+        return not _SENTENCE_ID.fullmatch(name)
     rows = [fields for _, fields in sample]
     unmarked_changes = (
         before and _cell(after.get(sentence_id)) not in ("", _cell(before.get(sentence_id)))

@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral
@@ -33,7 +34,7 @@ _FIELDS = {
 _NOT_A_SCORE = re.compile(
     r"(?:^|_)(?:[wcstp]er|err(?:or)?s?|edits?|dist(?:ance)?|sub(?:s|stitutions)?|ins(?:ertions)?"
     r"|del(?:s|etions)?|s?bleu|chrf|acc(?:uracy)?|oracle|correct|gold|ref(?:erence)?|label|target"
-    r"|best|id|index|idx|rank|start|end)(?:_|$)"
+    r"|best|speaker|id|index|idx|rank|start|end)(?:_|$)"
 )
 _DEFAULTS = ReadOptions()
 _HYPOTHESIS = '{"text": "call home", "score": -12.5}'
@@ -143,13 +144,12 @@ def _other_scores(hypothesis: Mapping[Any, Any]) -> dict[str, float]:
     """Its other numbers, and those in an object like ESPnet's `"scores": {"ctc": -3.1}`."""
     inner = hypothesis.get("scores")
     given = {**hypothesis, **inner} if isinstance(inner, Mapping) else hypothesis
-    values = {name: given[key] for key, name in _score_names(tuple(given))}
-    return {name: float(value) for name, value in values.items() if _is_finite_number(value)}
-
-
-def _is_finite_number(value: Any) -> bool:
-    is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
-    return is_number and bool(abs(value) < 1e300)
+    scores = {}
+    for key, name in _score_names(tuple(given)):
+        with suppress(TypeError, ValueError, OverflowError):
+            if math.isfinite(score := float(given[key])) and not isinstance(given[key], bool):
+                scores[name] = score
+    return scores
 
 
 @lru_cache(maxsize=256)
