@@ -64,7 +64,7 @@ def _shares(
     passes = np.array([bool(test(value)) for value in column.types], bool)
     for file in files:
         ids = column.ids[column.starts[file.first] : column.starts[file.end]]
-        yield file, np.count_nonzero(passes[ids]) / max(len(ids), 1), len(ids)
+        yield file, np.count_nonzero(passes.take(ids)) / max(len(ids), 1), len(ids)
 
 
 def _check_words(part: Corpus, files: list[File], reading: Reading) -> None:

@@ -52,6 +52,8 @@ def test_in_memory(marked, data):
     [
         ([ROWS[0], {"tokens": ["a"], "tags": []}], "data:1: There are 1 tokens but 0 tags"),
         (pd.DataFrame({"body": TWO}), "The fields are 'body'"),
+        ({"test": [ROWS[0], {"tokens": ["a"]}]}, "data:1: This row has no 'tags'"),
+        (NUMBERED, "keys must be train, dev or test"),
         ([], "holds no sentences"),
         (None, "Expected a path, a DataFrame"),
     ],
@@ -111,7 +113,7 @@ def test_a_workbook(tmp_path, marked, caplog):
         "train": TWO,
         "test": TWO,
     }
-    assert "a.xlsx[notes]:1: This sheet" in caplog.text
+    assert "a.xlsx[notes]. It has no column" in caplog.text
     assert len(list(read_records(path))) == 4
 
 

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from frustrating.corpus.reading import ReadOptions, read_records
+from frustrating.errors import DataError
 
 
 class Keyboard(io.RawIOBase):
@@ -124,3 +125,10 @@ def test_a_folder_gives_everything(write, tmp_path):
     write("phone.txt", "call\n")
     found = [(record.domain, record.text) for record in read_records(tmp_path)]
     assert found == [("music", "play"), ("phone", "call")]
+
+
+def test_the_rows_above_a_bad_line_are_given(write):
+    records = read_records(write("a.jsonl", '{"text": "call"}\n{"text": }\n'))
+    assert next(records).text == "call"
+    with pytest.raises(DataError, match=r"a\.jsonl:2: This is not valid JSON"):
+        next(records)

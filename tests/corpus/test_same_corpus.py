@@ -72,6 +72,12 @@ def conll(row, end="\n"):
     )
 
 
+def studio_task(domain, words, tags):
+    values = [{"start": a, "end": b, "labels": [slot]} for a, b, slot in spans(words, tags)]
+    result = [{"type": "labels", "value": value} for value in values]
+    return {"data": {"text": words, "domain": domain}, "annotations": [{"result": result}]}
+
+
 HOME = objects(lambda words, tags: {"tokens": words.split(), "tags": tags.split()})
 HEADER = ["sentence_id", "domain", "token", "tag"]
 FILES = {
@@ -111,6 +117,13 @@ FILES = {
     "spaced.tsv": table(["domain", "tokens", "tags"], SENTENCES, delimiter="\t"),
     "pandas.csv": table(["", *HOME[0]], [[n, *row.values()] for n, row in enumerate(HOME)]),
     "numpy.csv": table(HOME[0], [[str(v).replace("', ", "' ") for v in r.values()] for r in HOME]),
+    "nlu.yml": "nlu:\n"
+    + "".join(f"- intent: {d}\n  examples: |\n    - {inline(w, t)}\n" for d, w, t in SENTENCES),
+    "snips.yaml": "".join(
+        f"---\nname: {d}\nutterances:\n- {json.dumps(inline(w, t, '[{slot}:t]({value})'))}\n"
+        for d, w, t in SENTENCES
+    ),
+    "studio.json": json.dumps([studio_task(*sentence) for sentence in SENTENCES], indent=1),
     "nlu.md": "".join(f"## intent:{d}\n- {inline(w, t)}\n\n" for d, w, t in SENTENCES),
 }
 WAYS = {

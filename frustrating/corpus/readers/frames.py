@@ -4,7 +4,7 @@ import json
 import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date, time, timedelta
 from typing import Any
@@ -15,20 +15,13 @@ from frustrating.corpus.readers.header import HEADER_SEARCH_ROWS, find_header
 from frustrating.corpus.readers.objects import read_objects
 from frustrating.corpus.readers.record import Record, Source
 from frustrating.corpus.readers.table import read_cells
-from frustrating.errors import DataError
+from frustrating.errors import DataError, listing
 from frustrating.extras import import_extra
 
 
 def read_xlsx(source: Source) -> Iterator[Record]:
     """Of several sheets, each one's name is its part or its domain."""
-    openpyxl = import_extra("openpyxl")
-    with _opening(source, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        with source.path.open("rb") as file:
-            book = openpyxl.load_workbook(file, data_only=True)
-        sheets = {
-            sheet.title: [list(values) for values in sheet.iter_rows(values_only=True)]
-            for sheet in book.worksheets
-        }
+    sheets = _sheets(source)
     cells = {name: [list(map(_as_text, row)) for row in rows] for name, rows in sheets.items()}
     headers = {
         name: header
@@ -39,7 +32,7 @@ def read_xlsx(source: Source) -> Iterator[Record]:
     for name, header in headers.items():
         sheet = replace(source, name=f"{source.name}[{name}]")
         if name not in tables:
-            sheet.warn_once(1, "This sheet has no column of text or tokens, and is left out.")
+            source.reading.warn(f"Left out {sheet.name}. It has no column of text or tokens.")
             continue
         _warn_of_dates(sheet, sheets[name][header.n_rows :], header.n_rows, header.names)
         rows = enumerate(cells[name][header.n_rows :], header.n_rows + 1)
@@ -49,6 +42,19 @@ def read_xlsx(source: Source) -> Iterator[Record]:
             elif len(tables) > 1:
                 record.intent = record.intent or name
             yield record
+
+
+def _sheets(source: Source) -> dict[str, list[list[Any]]]:
+    openpyxl, sheets = import_extra("openpyxl"), {}
+    with _opening(source, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(source.path, read_only=True, data_only=True)
+        with closing(book):
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some programs write wrong ones
+                rows = list(sheet.iter_rows(values_only=True))
+                width = max(map(len, rows), default=0)
+                sheets[sheet.title] = [[*row, *[None] * (width - len(row))] for row in rows]
+    return sheets
 
 
 def _as_text(value: Any) -> str:
@@ -88,10 +94,12 @@ def read_arrow(source: Source) -> Iterator[Record]:
 
 def read_memory(source: Source, data: Any) -> Iterator[Record]:
     """A DataFrame, a Dataset or a list of dicts, or a mapping of such by part."""
-    if isinstance(data, Mapping):
-        parts = {str(name): _rows_in(rows) for name, rows in data.items()}
-        return read_objects(source, [(0, {name: list(rows) for name, rows in parts.items()})])
-    return read_objects(source, enumerate(_rows_in(data)))
+    if not isinstance(data, Mapping):
+        return read_objects(source, enumerate(_rows_in(data)))
+    if not all(map(part_named, data)):
+        raise DataError(f"A mapping's keys must be train, dev or test, not {listing(data)}.")
+    rows = ((n, {part: [row]}) for part in data for n, row in enumerate(_rows_in(data[part])))
+    return read_objects(source, rows)
 
 
 def _rows_in(data: Any) -> Iterator[Any]:

@@ -87,7 +87,7 @@ def _choose_annotation(source: Source, line: int, layout: Layout, columns: Colum
         source.take("tokens", map(repr, layout.tokens[:1]))
         source.take("tags", map(repr, layout.tags))
         layout.columns = tuple(pair for pair in layout.columns if pair[0] not in layout.tags)
-        layout.has_only_lists = not (layout.columns or layout.spans)
+        layout.has_only_lists = bool(layout.tokens) and not (layout.columns or layout.spans)
     elif not layout.text:
         doubt = "The tokens have no 'tags'"
         if layout.spans:

@@ -50,8 +50,8 @@ def _sentences(source: Source, line: int, value: Any, depth: int) -> Iterator[di
             yield from _label_studio_task(source, line, value, data)
         case dict() if depth < _DEEPEST_WRAPPING and (lists := _wrapped_lists(source, value)):
             roles = roles_of(tuple(value), source.options)
-            shared = {name: value[name] for name in (roles.domain, roles.part) if name}
             for name, items in lists.items():
+                shared = {field: value[field] for field in (roles.domain, roles.part) if field}
                 if part_named(name):
                     shared["split"] = name
                 elif snips.is_utterance(items[0]) and name not in ("data", "utterances"):

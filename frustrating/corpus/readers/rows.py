@@ -8,12 +8,31 @@ from frustrating.corpus.readers.layout import EMPTY, Layout, decide_layout, deco
 from frustrating.corpus.readers.record import Record, Row, Source, peek
 from frustrating.corpus.readers.spans import in_characters, read_spans
 from frustrating.corpus.readers.token_rows import has_row_per_token, join_tokens
-from frustrating.errors import listing
+from frustrating.errors import DataError, listing
 
 _NOT_ACCEPTED = {"reject": "rejected row", "ignore": "ignored row"}  # by Prodigy's `answer`
 
 
 def read_rows(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+    return _read_rows(source, rows) if source.labelled else _read_up_to_a_bad_line(source, rows)
+
+
+def _read_up_to_a_bad_line(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+    """The rows above it are still tagged, even if it is met while taking the sample."""
+    errors: list[DataError] = []
+
+    def good_rows() -> Iterator[Row]:
+        try:
+            yield from rows
+        except DataError as error:
+            errors.append(error)
+
+    yield from _read_rows(source, good_rows())
+    if errors:
+        raise errors[0]
+
+
+def _read_rows(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
     sample, rows = peek(rows, source.sample_size())
     while sample and not any(fields for _, fields in sample):
         sample, rows = peek(filter(lambda row: row[1], rows), source.sample_size())
@@ -88,7 +107,7 @@ def _read_sentence(source: Source, layout: Layout, record: Record) -> None:
         raise _lacks(record, layout.tags)
 
 
-def _lacks(record: Record, names: tuple[str, ...]) -> Exception:
+def _lacks(record: Record, names: tuple[str, ...]) -> DataError:
     found = listing(name for name, value in record.fields.items() if value is not None)
     return record.error(f"This row has no {names[0]!r}, as others do. It has {found or 'nothing'}.")
 
