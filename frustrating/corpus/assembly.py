@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class PartBuilder:
     def _code_batch(self) -> None:
         for side, builder in enumerate((self._tokens, self._tags)):
             try:
-                builder.extend([sentence[side] for sentence in self._uncoded])
+                builder.extend(map(itemgetter(side), self._uncoded))
             except TypeError:
                 problem = "Tokens and tags must be strings, not lists or objects."
                 raise DataError(f"{self.place(len(builder))}: {problem}") from None

@@ -93,7 +93,7 @@ def read_data(
     else:
         reading.formats[_IN_MEMORY] = type(data).__name__
         source = Source(Path(), _IN_MEMORY, iter(()), options, reading=reading)
-        _add(_with_domains(read_memory(source, data), None), None, reading, builders, found)
+        _add(read_memory(source, data), DataFile(source.path), reading, builders, found)
     filled = {part: builder for part, builder in builders.items() if builder}
     if not filled:
         raise _nothing_wanted(_name(data), wanted, found, reading)
@@ -110,7 +110,8 @@ def read_records(path: PathLike, options: ReadOptions = _DEFAULTS) -> Iterator[R
     """Every sentence to be tagged, as soon as it is read. `-` is standard input."""
     for file in list_data(path, options, Reading()):
         source = Source.open(file.path, options, labelled=False)
-        for record in _with_domains(read_source(source), file.domain):
+        for record in read_source(source):
+            record.domain = record.domain or file.domain or record.intent
             if record.tokens and not all(type(token) is str for token in record.tokens):
                 if not all(type(token) in (str, int) for token in record.tokens):
                     raise record.error("Every token must be a string.")
@@ -139,28 +140,20 @@ def _nothing_wanted(name: str, wanted: set[str], found: set[str], reading: Readi
     return DataError(f"{name} has no {missing} sentences, only {others}.")
 
 
-def _with_domains(records: Iterator[Record], by_name: str | None) -> Iterator[Record]:
-    for record in records:
-        if record.domain is None:
-            record.domain = by_name or record.intent
-        yield record
-
-
 def _read_file(
     file: DataFile, source: Source, builders: dict[str, PartBuilder], found: set[str]
 ) -> None:
     reading, lists = source.reading, source.reading.gazetteers
     if file.part not in (None, "train"):
         reading.gazetteers = {}  # nothing is learned from dev or test
-    records = _with_domains(read_source(source), file.domain)
-    if not _add(records, file.part, reading, builders, found) and file.part:
+    if not _add(read_source(source), file, reading, builders, found) and file.part:
         reading.warn(f"{file.path} holds no sentences.")
     reading.gazetteers = lists
 
 
 def _add(
     records: Iterator[Record],
-    part_by_name: str | None,
+    file: DataFile,
     reading: Reading,
     builders: dict[str, PartBuilder],
     found: set[str],
@@ -169,8 +162,10 @@ def _add(
 
     Returns whether there were any.
     """
+    _, part_by_name, domain_by_name = file
     record, overruled = None, False
     for record in records:
+        record.domain = record.domain or domain_by_name or record.intent
         part = part_by_name or UNSPLIT
         if record.part not in (None, ""):
             named = part_named(record.part)

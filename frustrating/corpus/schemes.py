@@ -122,9 +122,7 @@ class Spans(NamedTuple):
 def find_spans(tags: Column, scheme: Scheme) -> Spans:
     """Read tags as conlleval does: a tag that can't continue the span before it starts one."""
     meanings = [scheme.read(tag) for tag in tags.types]
-    slots = sorted({meaning.slot for meaning in meanings if meaning.slot is not None})
-    index = {None: -1} | {slot: number for number, slot in enumerate(slots)}
-    slot_ids = np.array([index[meaning.slot] for meaning in meanings], np.int32)[tags.ids]
+    slots, slot_ids = _slot_ids(tags, meanings)
     opens = np.array([meaning.opens for meaning in meanings], bool)[tags.ids]
     closes = np.array([meaning.closes for meaning in meanings], bool)[tags.ids]
     still_open = _before(np.where(closes, -1, slot_ids), tags.starts, -1)
@@ -133,6 +131,12 @@ def find_spans(tags: Column, scheme: Scheme) -> Spans:
     return Spans(
         slots, slot_ids, inside & ~continues, inside & ~np.roll(continues, -1), tags.starts
     )
+
+
+def _slot_ids(tags: Column, meanings: list[Meaning]) -> tuple[list[str], Ints]:
+    slots = sorted({meaning.slot for meaning in meanings if meaning.slot is not None})
+    index = {None: -1} | {slot: number for number, slot in enumerate(slots)}
+    return slots, np.array([index[meaning.slot] for meaning in meanings], np.int32)[tags.ids]
 
 
 def _before(values: Ints, sentence_starts: Ints, at_start: int) -> Ints:
@@ -223,9 +227,10 @@ def _scheme_name(
     for name, marks in (("bmes", "M"), ("bilou", "LU"), ("iobes", "ES")):
         if prefixes & set(marks):
             return name
-    spans = find_spans(tags, spelling)
-    opens = np.array([spelling.read(tag).opens for tag in tags.types], bool)[tags.ids]
-    fresh = spans.first & (spans.slot_ids != _before(spans.slot_ids, tags.starts, -1))
+    meanings = [spelling.read(tag) for tag in tags.types]
+    _, slot_ids = _slot_ids(tags, meanings)
+    opens = np.array([meaning.opens for meaning in meanings], bool)[tags.ids]
+    fresh = (slot_ids >= 0) & (slot_ids != _before(slot_ids, tags.starts, -1))
     unknown = tags.unknown().view(np.int8)
     fresh &= _before(unknown, tags.starts, 0) == 0  # the unknown tag may be the span's B
     return "iob1" if 2 * np.sum(opens & fresh) < np.sum(fresh) else "bio"

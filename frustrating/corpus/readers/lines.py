@@ -81,7 +81,8 @@ def _open(path: str | os.PathLike[str], encoding: str, stack: ExitStack) -> io.T
     else:
         binary = stack.enter_context(open(path, "rb"))  # noqa: SIM115
     if binary.peek(2).startswith(b"\x1f\x8b"):
-        binary = gzip.GzipFile(fileobj=binary)
+        # Without a buffer between them, the text layer asks gzip at each line if it is closed.
+        binary = io.BufferedReader(_Borrowed(gzip.GzipFile(fileobj=binary)), 1 << 16)
     try:
         return stack.enter_context(io.TextIOWrapper(binary, encoding, "frustrating", newline=""))
     except LookupError:
