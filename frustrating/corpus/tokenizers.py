@@ -20,6 +20,7 @@ from frustrating.corpus.characters import CHARACTER, CHUNK, PIECE, UNSPACED, UNS
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.errors import check_choice
+from frustrating.stored import check_form, one_of, strings
 
 _NLTK_CLASSES = {
     "treebank": "NLTKWordTokenizer",
@@ -88,6 +89,8 @@ class Tokenizer:
 
     @staticmethod
     def from_state(state: Mapping[str, Any]) -> "Tokenizer":
+        form = {"name": one_of(TOKENIZERS), "vocabulary": strings, "clitics": strings}
+        check_form(state, form, "the tokenizer")
         return Tokenizer(**state)
 
     def offsets(self, text: str) -> Offsets:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from frustrating.arrays import batches_of, starts_of
-from frustrating.corpus.normalize import compose, lower_case
+from frustrating.corpus.normalize import LANGUAGES, compose, lower_case
 from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.lexicons import Lexicons
 from frustrating.features.matrix import TokenFeatures
@@ -24,11 +24,17 @@ from frustrating.features.sources import (
     Words,
     source_of,
 )
-from frustrating.features.templates import Atom, Template
+from frustrating.features.templates import FIRST, LAST, Atom, Template
 from frustrating.features.trie import Trie, grow
 from frustrating.sparse import ALL_ONES, Rows
+from frustrating.stored import between, check_form, names, one_of, require
 
 _BATCH_TOKENS = 500_000
+_FORM = {
+    "templates": [(str, [((str, str), between(FIRST, LAST))])],
+    "spelling": {"language": one_of([*LANGUAGES, None]), "ignore_case": bool},
+    "vocabularies": {str: names},
+}
 
 
 class Extractor:
@@ -205,11 +211,31 @@ class Extractor:
     def from_state(
         state: dict[str, Any], lexicons: Lexicons, normalizer: Normalizer
     ) -> "Extractor":
+        check_form(state, _FORM, "the extractor")
         templates = [
-            Template(name, tuple(Atom(Property(*asked), int(offset)) for asked, offset in atoms))
+            Template(name, tuple(Atom(Property(*asked), offset) for asked, offset in atoms))
             for name, atoms in state["templates"]
         ]
         spelling = Spelling(**state["spelling"])
         self = Extractor(templates, spelling, lexicons, state["vocabularies"], normalizer)
         self._trie = Trie.checked(self._bases[None], state["conjunctions"])
+        self._check_numbering()
         return self
+
+    def _check_numbering(self) -> None:
+        """Templates of one name share their attributes, so they must read the same properties.
+        And each edge of the trie must be a value of the atom that its depth stands for."""
+        reads = {each.name: [atom.property for atom in each.atoms] for each in self.templates}
+        alike = all([a.property for a in atoms] == reads[name] for name, atoms in self.templates)
+        require(reads and alike, "the templates don't fit their names")
+        n_values = np.zeros((len(reads), 1 + max(map(len, reads.values()))), np.int64)
+        for row, properties in zip(n_values, reads.values(), strict=True):
+            row[: len(properties)] = [len(self._values[asked]) for asked in properties]
+        parents, symbols = np.divmod(self._trie.keys, 1 << 32)
+        nodes, n_roots, ends = parents, self._trie.n_roots, n_values[:, 0].cumsum()
+        for depth in range(1, n_values.shape[1]):
+            is_root = nodes < n_roots
+            limits = n_values[np.searchsorted(ends, nodes[is_root], side="right"), depth]
+            require(np.all(symbols[is_root] < limits), "a conjunction has an unknown value")
+            nodes, symbols = parents[nodes[~is_root] - n_roots], symbols[~is_root]
+        require(not len(nodes), "a conjunction is too long")

@@ -15,6 +15,15 @@ from frustrating.model.archive import pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.labeller import Labeller
 from frustrating.model.predictor import Part, Predictor
+from frustrating.model.recipe import Recipe
+from frustrating.stored import NUMBER, check_form, strings
+
+_FORM = {"about": {"version": str, "data": {"sentences": int, "tokens": int, "hash": str}}}
+_TUNED_FORM = {"domains": strings, "c2": NUMBER, "c2_domain": NUMBER | None}
+_NORMALIZER_FORMS = {
+    "vocabulary": {"words": strings, "n_repeated": int},
+    "marks": [(str, str, str)],
+}
 
 
 @dataclass(frozen=True)
@@ -89,9 +98,15 @@ class Model(Predictor[Extractor]):
     def _from_state(state: dict[str, Any]) -> "Model":
         if "networks" in state:
             return cast(Model, neural("model").NeuralModel.from_state(state))
+        check_form(state, _FORM)
+        Recipe.check_summary(state["about"])
+        check_form(state["about"].get("tuned", []), [_TUNED_FORM], "tuned")
         given = Lexicons.from_state(state["lexicons"])
         parts = []
         for part in state["parts"]:
+            for name, form in _NORMALIZER_FORMS.items():
+                if part.get(name) is not None:
+                    check_form(part[name], form, name)
             lexicons = given.joined(Lexicons.from_state(part["lexicons"]))
             normalizer = Normalizer.from_state(part, part["extractor"]["spelling"]["language"])
             extractor = Extractor.from_state(part["extractor"], lexicons, normalizer)

@@ -19,12 +19,23 @@ from frustrating.features.vectors import CRF_DIMENSIONS, LSTM_DIMENSIONS, Vector
 from frustrating.files import PathLike
 from frustrating.model.lstm_settings import PAPER_LSTM, LSTMSettings
 from frustrating.model.resources import GazetteerOption, Resources
+from frustrating.stored import NUMBER, check_form, one_of
 
 PAPER_SETTINGS = CRFSettings(c1=0.0, c2=1.0, max_iterations=100)
 _CRF_SETTINGS = ("c1", "c2", "c2_domain", "max_iterations")
 _LSTM_SETTINGS = ("epochs", "hidden_size", "dropout", "learning_rate", "batch_size", "seed")
 CRF_OPTIONS = (*_CRF_SETTINGS, "engine", "tune", "scheduler")
 LSTM_OPTIONS = (*_LSTM_SETTINGS, "device")
+
+_SUMMARY_FORM = {
+    "mode": one_of(MODES),
+    "tokenizer": one_of([*TOKENIZERS, None]),
+    "paper": bool,
+    **dict.fromkeys(("features", "templates"), str),
+    **dict.fromkeys(("language", "labels"), str | None),
+}
+_CRF_FORM = {"engine": str, "tune": bool, **dict.fromkeys(_CRF_SETTINGS, NUMBER | None)}
+_LSTM_FORM = dict.fromkeys(_LSTM_SETTINGS, NUMBER | None)
 
 
 @dataclass(frozen=True)
@@ -114,6 +125,12 @@ class Recipe:
 
     def files(self) -> list[PathLike]:
         return [self.features.source, *self.resources.files()]
+
+    @staticmethod
+    def check_summary(summary: Any) -> None:
+        """For one out of a model file: it must have what `options_of` and `inspect` read."""
+        check_form(summary, _SUMMARY_FORM, "about")
+        check_form(summary, _LSTM_FORM if summary["mode"] in LSTM_MODES else _CRF_FORM, "about")
 
     @staticmethod
     def options_of(summary: dict[str, Any], given: Lexicons) -> dict[str, Any]:
