@@ -2,11 +2,12 @@
 
 They tell nothing in lower case, UPPER CASE or Title Case, or when only a sentence's first word has
 one. Such a sentence is *caseless*. It is read in lower case, and its words' attributes have weights
-of their own, so a model of cased data holds a caseless model too. Were the weights shared, the
+of their own, so a model of cased data holds a caseless model too. Were all the weights shared, rare
 words would take over the work of the capitals, and fewer new names would be found.
 """
 
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from frustrating.kernels import kernel
 
 _OTHER, _MARK, _STOP, _LOWER, _CAPITALISED, _CAPITALS = range(6)
 _COPIED_TOKENS, _COPIED_SHARE = 40_000, 0.2  # whichever is more
+_COMMON_COUNT = 15
 
 
 @lru_cache(CACHED_WORDS)
@@ -36,6 +38,11 @@ def _case_of(word: str) -> int:
 def caseless_sentences(tokens: Column) -> Bools:
     cases = np.frombuffer(bytearray(map(_case_of, tokens.types)), np.uint8)
     return _find_caseless(cases, tokens.ids, tokens.starts)
+
+
+def common_words(lowered: Column) -> list[str]:
+    """The words that share their weights, if the caseless set learns from only a sample."""
+    return list(compress(lowered.types, (lowered.counts() >= _COMMON_COUNT).tolist()))
 
 
 def choose_copies(lowered: Column, caseless: Bools) -> tuple[Ints, Floats]:

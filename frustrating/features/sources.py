@@ -1,7 +1,7 @@
 """The things that templates look at, each as a type per token and a row of values per type."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, repeat
 from typing import NamedTuple, Protocol
 
@@ -46,6 +46,7 @@ class Spelling(NamedTuple):
     language: str | None
     ignore_case: bool
     adapt_to_case: bool = False  # as in `case.py`
+    common_words: Sequence[str] = ()  # whose lower-case properties are the same when caseless
 
 
 class Reading(NamedTuple):
@@ -82,6 +83,7 @@ class StringSource:
         self._column, self._language = column, spelling.language
         self._ignore_case = spelling.ignore_case and column is None
         self._adapts_to_case = spelling.adapt_to_case and column is None
+        self._common = frozenset(spelling.common_words)
         self._functions = [
             word_function(asked, spelling.language, lexicons.present().get(asked.name, {}), nearest)
             for asked in properties
@@ -115,7 +117,10 @@ class StringSource:
         for (function, form), ids in zip(self._functions, self._ids, strict=True):
             values = list(map(function, forms[form]))
             if caseless:
-                values = [value if value is None else value + CASELESS for value in values]
+                values = [
+                    value if value is None or (form and word in self._common) else value + CASELESS
+                    for value, word in zip(values, lower, strict=True)
+                ]
             for value in dict.fromkeys(values) if self._learning else ():
                 ids.setdefault(value, len(ids) + 1)
             columns.append(map(ids.get, values, repeat(-1)))

@@ -17,7 +17,7 @@ from frustrating.corpus.schemes import Scheme, Spans, find_spans
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError, listing
 from frustrating.extras import neural
-from frustrating.features.case import caseless_sentences, choose_copies
+from frustrating.features.case import caseless_sentences, choose_copies, common_words
 from frustrating.features.extractor import Extractor
 from frustrating.features.normalizer import Normalizer
 from frustrating.features.sources import Spelling, Words
@@ -181,6 +181,8 @@ def prepare_sentences(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     if spelling.adapt_to_case:
         caseless = caseless_sentences(corpus.tokens)
         copied, copy_weights = choose_copies(lowered, caseless)
+        if len(copied) < np.sum(~caseless):
+            spelling = spelling._replace(common_words=common_words(lowered))
         rows = np.append(np.arange(len(corpus)), copied)
         words = words.take(rows)._replace(caseless=np.append(caseless, ~caseless[copied]))
         tags = tags.take(rows)
