@@ -13,7 +13,7 @@ from frustrating.features.matrix import TokenFeatures
 from frustrating.kernels import Fields, inlined, int64, kernel
 from frustrating.sparse import Rows, single_entries, value_at
 
-_MOST_HEAVY = 2000
+_MOST_HEAVY = (2000, 30_000)  # for a small model and for a large one
 _MOST_HEAVY_SUMS = 8_000_000  # over all views, at 8 bytes each
 _LEAST_HEAVY_WEIGHTS = 8
 
@@ -27,7 +27,8 @@ class Heavy(NamedTuple):
     @staticmethod
     def of(weights: Weights, views: Iterable[View] = ()) -> "Heavy":
         width = sum(padded(len(view.labels)) for view in views)
-        most = min(_MOST_HEAVY, _MOST_HEAVY_SUMS // max(width, 1))
+        most = np.clip(len(weights.values) // 100, *_MOST_HEAVY)
+        most = min(most, _MOST_HEAVY_SUMS // max(width, 1))
         sizes = np.diff(weights.starts)
         candidates = np.flatnonzero(sizes >= _LEAST_HEAVY_WEIGHTS)
         attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:most]]

@@ -11,7 +11,7 @@ from itertools import compress
 
 import numpy as np
 
-from frustrating.arrays import Bools, Floats, Ints
+from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import Column
 from frustrating.features.properties import CACHED_WORDS
 from frustrating.kernels import kernel
@@ -45,24 +45,19 @@ def common_words(lowered: Column) -> list[str]:
     return list(compress(lowered.types, (lowered.counts() >= _COMMON_COUNT).tolist()))
 
 
-def choose_copies(lowered: Column, caseless: Bools) -> tuple[Ints, Floats]:
-    """The sentences to train on a second time, read the other way, and the copies' weights.
+def choose_copies(lowered: Column, caseless: Bools) -> Ints:
+    """The sentences to train on a second time, read the other way.
 
-    A small corpus is copied whole. Of a large one, the cased sentences are sampled, those with rare
-    words first, and weighted to stand for the rest (priority sampling: Duffield et al., 2007).
+    A small corpus is copied whole. Of a large one the cased sentences are sampled, with better odds
+    for those that have a rare word.
     """
-    lengths = lowered.lengths
     budget = max(_COPIED_TOKENS, _COPIED_SHARE * len(lowered.ids))
     if len(lowered.ids) <= budget:
-        return np.arange(len(lowered)), np.ones(len(lowered))
+        return np.arange(len(lowered))
     cased = np.flatnonzero(~caseless)
-    worth = np.minimum.reduceat(lowered.counts()[lowered.ids], lowered.starts[:-1])[cased] ** -0.5
-    priorities = worth / (1 - np.random.default_rng(0).random(len(cased)))
-    order = np.argsort(-priorities, kind="stable")
-    n_taken = np.searchsorted(lengths[cased[order]].cumsum(), budget, side="right")
-    threshold = priorities[order[n_taken]] if n_taken < len(order) else 0.0
-    taken = np.sort(order[:n_taken])
-    return cased[taken], np.maximum(1, threshold / worth[taken])
+    rarest = np.minimum.reduceat(lowered.counts()[lowered.ids], lowered.starts[:-1])[cased]
+    cased = cased[np.argsort(np.random.default_rng(0).random(len(cased)) * np.sqrt(rarest))]
+    return np.sort(cased[lowered.lengths[cased].cumsum() <= budget])
 
 
 @kernel

@@ -22,7 +22,7 @@ from frustrating.corpus.normalize import check_language, lower_case
 from frustrating.corpus.tokenizers import pieces
 from frustrating.features.properties import CACHED_WORDS
 from frustrating.features.trie import Trie, child, grow
-from frustrating.kernels import int64, kernel, subroutine
+from frustrating.kernels import Fields, int64, kernel, subroutine
 from frustrating.stored import check_form, check_indices, checked_starts, names
 
 ROLES = ["first", "inner", "last", "whole"]
@@ -87,8 +87,9 @@ class Gazetteers:
         or -1). Given the sentences' `folds`, entries don't match in the fold they come from."""
         spelling = np.frombuffer(bytearray().join(map(self._spell, tokens.types)), np.int32)
         words = (spelling, tokens.ids, tokens.starts, _NO_FOLDS if folds is None else folds)
+        index = (self._index.trie[:], *self._index[1:])
         room = min(4 * len(tokens.ids), 1 << 16)
-        return grow(1, room, lambda kinds: _match(self._index, len(self.names), *words, kinds))[1]
+        return grow(1, room, lambda kinds: _match(index, len(self.names), *words, kinds[:]))[1]
 
     def unmatched(self, tokens: Column) -> list[str]:
         """The names of the lists that match nowhere."""
@@ -167,10 +168,17 @@ def _token_at(offsets: Ints, offset: int, first: int, end: int) -> int:
 
 @kernel
 def _match(
-    index: _Index, n_lists: int, spelling: Ints, ids: Ints, starts: Ints, folds: Ints, kinds: Trie
+    index_fields: Fields,
+    n_lists: int,
+    spelling: Ints,
+    ids: Ints,
+    starts: Ints,
+    folds: Ints,
+    kind_fields: Fields,
 ) -> tuple[Ints, Ints]:
     """`spelling` is each word type's pieces, then `_END_OF_WORD`. A token's kind is the node
     of `kinds` that its (list, role) marks lead to."""
+    index, kinds = _Index(Trie(*index_fields[0]), *index_fields[1:]), Trie(*kind_fields)
     spelling_starts, n_types = np.zeros(len(spelling) + 1, np.int32), 0
     for position in range(len(spelling)):
         if spelling[position] == _END_OF_WORD:

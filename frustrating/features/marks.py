@@ -15,7 +15,7 @@ from itertools import count
 import numpy as np
 import regex
 
-from frustrating.arrays import Ints
+from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.corpus.schemes import Spans
@@ -176,3 +176,21 @@ def _flag_marks(keys: Ints, codes: Ints, ids: Ints, starts: Ints) -> Ints:
             else:
                 flags[token] = HIDDEN
     return flags
+
+
+@kernel
+def marks_at_edges(flags: Ints, path: Ints, inside: Bools, continues: Bools) -> Ints:
+    """The places in `path`, which skips hidden marks, where a mark is at an edge that it may not
+    be at. The tables say of each state whether it is in a span, and goes on with one."""
+    wrong, n_wrong, place = np.empty(len(path), np.int64), 0, 0
+    for flag in flags:
+        if flag == HIDDEN:
+            continue
+        if flag and inside[path[place]]:
+            opens = not continues[path[place]]
+            closes = place + 1 == len(path) or not continues[path[place + 1]]
+            if (opens and flag & NO_START) or (closes and flag & NO_END):
+                wrong[n_wrong] = place
+                n_wrong += 1
+        place += 1
+    return wrong[:n_wrong]

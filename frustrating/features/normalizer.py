@@ -35,7 +35,7 @@ class Normalizer:
         self.tokenizer, self.vocabulary, self._marks = tokenizer, vocabulary, marks
         self._language = language
         self._ordinary: set[str] = set()  # words met before that need nothing done
-        self._respell = lru_cache(CACHED_WORDS)(self._respelt)
+        self._look_up = lru_cache(CACHED_WORDS)(lambda word: (self._respell(word), is_mark(word)))
 
     @staticmethod
     def learn(
@@ -51,7 +51,7 @@ class Normalizer:
         )
         return Normalizer(learn_tokenizer(corpus.tokens, tokenizer), vocabulary, marks, language)
 
-    def _respelt(self, word: str) -> str:
+    def _respell(self, word: str) -> str:
         if self.vocabulary is None or lower_case(word, self._language) in self.vocabulary:
             return word
         # A token such as "please." comes from a caller who splits at spaces alone.
@@ -66,26 +66,30 @@ class Normalizer:
             return Normalized(words, None)
         if len(self._ordinary) > CACHED_WORDS:
             self._ordinary = set()
-        types = list(map(self._respell, tokens.types))
-        new = set(tokens.types) - self._ordinary
-        marks = set(filter(is_mark, new))
-        self._ordinary.update(word for word in new - marks if self._respell(word) == word)
-        flags = self._marks.flags(tokens) if self._marks and marks else None
-        tokens = Column(types, tokens.ids, tokens.starts)
-        if flags is None:
-            return Normalized(words._replace(tokens=tokens), None)
-        if kept is not None:
+        respelt, has_marks = {}, False
+        for word in set(tokens.types) - self._ordinary:
+            spelling, is_a_mark = self._look_up(word)
+            has_marks |= is_a_mark
+            if spelling != word:
+                respelt[word] = spelling
+            elif not is_a_mark:
+                self._ordinary.add(word)
+        flags = self._marks.flags(tokens) if self._marks and has_marks else None
+        if respelt:
+            types = list(map(respelt.get, tokens.types, tokens.types))
+            words = words._replace(tokens=Column(types, tokens.ids, tokens.starts))
+        if flags is not None and kept is not None:
             flags[kept] = 0
+        if flags is None or HIDDEN not in flags.tobytes():
+            return Normalized(words, flags)
         shown = flags != HIDDEN
-        if shown.all():
-            return Normalized(words._replace(tokens=tokens), flags)
         starts = np.append(0, shown.cumsum())[tokens.starts]
 
         def without_hidden(column: Column) -> Column:
             return Column(column.types, column.ids[shown], starts)
 
         columns = {name: without_hidden(column) for name, column in words.columns.items()}
-        return Normalized(Words(without_hidden(tokens), columns), flags)
+        return Normalized(Words(without_hidden(words.tokens), columns), flags)
 
     def state(self) -> dict[str, Any]:
         return {

@@ -28,7 +28,8 @@ class Trie(NamedTuple):
         capacity = len(keys) + room
         slots = np.full(2 << capacity.bit_length(), -1, np.int32)
         trie = Trie(n_roots, np.zeros(1, np.int64), np.empty(capacity, np.int64), slots)
-        _add_edges(trie, keys)
+        if len(keys):
+            _add_edges(trie, keys)
         return trie
 
     @staticmethod

@@ -15,7 +15,7 @@ from frustrating.crf.decoder import Chain, Posterior, best_paths
 from frustrating.crf.problem import View
 from frustrating.crf.settings import whole_number
 from frustrating.errors import DataError, SettingError, suggest
-from frustrating.features.marks import HIDDEN, NO_END, NO_START
+from frustrating.features.marks import HIDDEN, marks_at_edges
 from frustrating.limits import MAX_N_BEST
 from frustrating.model.grammar import States
 
@@ -120,24 +120,15 @@ class Decoder:
             if pins is not None and any(pins[failed]):
                 raise SentenceError(failed, "no legal tag sequence has the pinned tags.")
             raise SentenceError(failed, "its feature values are too large to add up.")
-        if flags is not None:
-            self._keep_marks_off_edges(scores, starts, flags[flags != HIDDEN], path)
-        return scores, path
-
-    def _keep_marks_off_edges(self, scores: Floats, starts: Ints, flags: Ints, path: Ints) -> None:
-        """Where a span starts or ends with a mark that may not, put the mark outside and search
-        that sentence again."""
-        marks = flags.nonzero()[0]
-        while len(inside := marks[self._inside[path[marks]]]):
-            opens = ~self._continues[path[inside]]
-            closes = ~self._continues[path.take(inside + 1, mode="wrap")]
-            wrong = inside[flags[inside] & (opens * NO_START | closes * NO_END) > 0]
-            if not len(wrong):
-                return
+        # A mark that starts or ends a span, and may not, is put outside for another search.
+        while flags is not None and len(
+            wrong := marks_at_edges(flags, path, self._inside, self._continues)
+        ):
             scores[np.ix_(wrong, self._inside)] = -np.inf
             for after in np.unique(np.searchsorted(starts, wrong, side="right")).tolist():
-                best_paths(scores, starts[after - 1 : after + 1], self.chain[:], path)
-            marks = np.setdiff1d(marks, wrong)
+                if best_paths(scores, starts[after - 1 : after + 1], self.chain[:], path) >= 0:
+                    return self._search(scored._replace(flags=None))  # the pins demand it
+        return scores, path
 
     def _pin(self, scores: Floats, pins: Column) -> None:
         allowed = np.array([(self._tags == tag) | (tag == UNKNOWN) for tag in pins.types], bool)

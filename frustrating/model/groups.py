@@ -22,10 +22,10 @@ class Prepared(NamedTuple, Generic[AnyEncoder]):
     gold: Gold
     units: Floats | None = None  # as in `Problem`
     copied: Ints = np.empty(0, np.int64)  # each copy's original
-    copy_weights: Floats = np.empty(0)  # as multiples of the originals'
+    copy_weight: float = 1.0  # as a multiple of its original's
 
     def weights(self, of_originals: Floats) -> Floats:
-        return np.append(of_originals, of_originals[self.copied] * self.copy_weights)
+        return np.append(of_originals, of_originals[self.copied] * self.copy_weight)
 
 
 class Group(NamedTuple):

@@ -35,6 +35,7 @@ from frustrating.progress import Report
 
 log = logging.getLogger(__name__)
 
+_SAMPLED_COPY_WEIGHT = 0.3  # heavier copies would blunt the weights that cased text shares
 _LEAST_CASED_SHARE = 0.02  # of the sentences, for a model to use capitals
 
 
@@ -177,12 +178,13 @@ def prepare_sentences(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     ignore_case = recipe.ignore_case or _has_one_case(corpus.tokens, strictly=recipe.paper)
     spelling = Spelling(language, ignore_case, templates.adapt_to_case and not ignore_case)
     copied: Ints = np.empty(0, np.int64)
-    copy_weights: Floats = np.empty(0)
+    copy_weight = 1.0
     if spelling.adapt_to_case:
         caseless = caseless_sentences(corpus.tokens)
-        copied, copy_weights = choose_copies(lowered, caseless)
+        copied = choose_copies(lowered, caseless)
         if len(copied) < np.sum(~caseless):
             spelling = spelling._replace(common_words=common_words(lowered))
+            copy_weight = _SAMPLED_COPY_WEIGHT
         rows = np.append(np.arange(len(corpus)), copied)
         words = words.take(rows)._replace(caseless=np.append(caseless, ~caseless[copied]))
         tags = tags.take(rows)
@@ -191,7 +193,7 @@ def prepare_sentences(corpus: Corpus, recipe: Recipe) -> Prepared[Extractor]:
     normalizer = Normalizer.learn(corpus, spans, known_words, recipe.tokenizer, language)
     extractor = Extractor.fit(templates.templates, spelling, lexicons, words, normalizer)
     gold = Gold.from_spans(tags, corpus.scheme, templates.scheme)
-    return Prepared(extractor, words, gold, None, copied, copy_weights)
+    return Prepared(extractor, words, gold, None, copied, copy_weight)
 
 
 def _has_one_case(tokens: Column, strictly: bool) -> bool:

@@ -195,15 +195,14 @@ def test_one_capital_does_not_make_a_model_fragile(features):
     assert mixed == lower
 
 
-def test_copies_of_a_large_corpus_stand_for_all_its_cased_sentences():
+def test_only_some_cased_sentences_of_a_large_corpus_are_copied():
     random = np.random.default_rng(0)
     ids = random.zipf(1.3, 400_000).clip(max=9999).astype(np.int32)
     words = Column(list(map(str, range(10_000))), ids, np.arange(0, 400_001, 10))
     caseless = random.random(len(words)) < 0.3
-    copied, weights = choose_copies(words, caseless)
+    copied = choose_copies(words, caseless)
     assert len(copied) == len(words) // 5
     assert not caseless[copied].any()
-    assert weights.sum() == pytest.approx(np.sum(~caseless), rel=0.05)
 
 
 def test_a_typo_borrows_from_a_known_word(daume):
