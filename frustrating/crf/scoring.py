@@ -80,11 +80,15 @@ def _score_tokens(
             if bundle < 0:
                 _add_entry(scorer, tokens, entry, scores, token)
                 continue
+            first = bundles.starts[bundle]
+            if bundles.starts[bundle + 1] == first + 1 and not len(tokens.values):
+                _add_entry(scorer, bundles, first, scores, token)  # there is nothing to sum
+                continue
             if not is_summed[bundle]:
                 is_summed[bundle] = 1
                 for column in range(width):
                     summed[bundle, column] = 0.0
-                for part in range(bundles.starts[bundle], bundles.starts[bundle + 1]):
+                for part in range(first, bundles.starts[bundle + 1]):
                     _add_entry(scorer, bundles, part, summed, bundle)
             _add_row(summed, bundle, value_at(tokens, entry), scores, token)
     return scores

@@ -6,14 +6,13 @@ of their own, so a model of cased data holds a caseless model too. Were all the 
 words would take over the work of the capitals, and fewer new names would be found.
 """
 
-from functools import lru_cache
 from itertools import compress
 
 import numpy as np
 
 from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import Column
-from frustrating.features.properties import CACHED_WORDS
+from frustrating.features.properties import WordCache
 from frustrating.kernels import kernel
 
 _OTHER, _MARK, _STOP, _LOWER, _CAPITALISED, _CAPITALS = range(6)
@@ -21,7 +20,6 @@ _COPIED_TOKENS, _COPIED_SHARE = 40_000, 0.2  # whichever is more
 _COMMON_COUNT = 15
 
 
-@lru_cache(CACHED_WORDS)
 def _case_of(word: str) -> int:
     if not any(map(str.isalnum, word)):
         return _STOP if word[-1:] in (".", "!", "?", "…") else _MARK
@@ -35,8 +33,11 @@ def _case_of(word: str) -> int:
     return _OTHER
 
 
+_CASES = WordCache(_case_of)
+
+
 def caseless_sentences(tokens: Column) -> Bools:
-    cases = np.frombuffer(bytearray(map(_case_of, tokens.types)), np.uint8)
+    cases = np.frombuffer(bytearray(_CASES.of(tokens.types)), np.uint8)
     return _find_caseless(cases, tokens.ids, tokens.starts)
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.lexicons import Lexicons
 from frustrating.features.matrix import TokenFeatures
 from frustrating.features.normalizer import Normalizer
-from frustrating.features.properties import CACHED_WORDS, Property
+from frustrating.features.properties import Property
 from frustrating.features.sources import (
     CASELESS,
     GazetteerSource,
@@ -56,7 +56,7 @@ class Extractor:
         self.columns = [source.argument for source in by_source if source.name == "column"]
         corrects = Property("nearest") in by_source.get(Property("word"), ())
         nearest = self._nearest if corrects else str
-        correct = lru_cache(CACHED_WORDS)(self._correct) if corrects else None
+        correct = self._correct if corrects else str
         self._has_vectors = Property("vector") in by_source
         self._widths = np.array(list(map(len, by_source.values())), np.int64)
         self._places: dict[Property, tuple[int, int]] = {}
@@ -76,7 +76,7 @@ class Extractor:
                     GazetteerSource(
                         getattr(lexicons, source.name),
                         properties,
-                        correct if source.name == "seen_as" else None,
+                        correct if source.name == "seen_as" else str,
                     )
                 )
         self._trie: Trie

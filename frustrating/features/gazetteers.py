@@ -9,8 +9,7 @@ at a token gives all entries that start there, so long, repetitive entries cost 
 """
 
 from array import array
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -18,9 +17,8 @@ import numpy as np
 
 from frustrating.arrays import Ints
 from frustrating.corpus.column import Column, ColumnBuilder
-from frustrating.corpus.normalize import check_language, lower_case
+from frustrating.corpus.normalize import check_language, lower_case, plain_form
 from frustrating.corpus.tokenizers import pieces
-from frustrating.features.properties import CACHED_WORDS
 from frustrating.features.trie import Trie, child, grow
 from frustrating.kernels import Fields, int64, kernel, subroutine
 from frustrating.stored import check_form, check_indices, checked_starts, names
@@ -60,14 +58,17 @@ class Gazetteers:
         links = _link(trie, np.argsort(depths, kind="stable"), latest)
         folds = np.full_like(lists, -1) if folds is None else folds
         self._index = _Index(trie, depths, *links, latest, earlier, lists, folds)
-        piece_ids = dict(zip(entries.types, count()))
+        self._piece_ids = dict(zip(entries.types, count()))
 
-        @lru_cache(CACHED_WORDS)
-        def spell(word: str) -> bytes:
-            ids = [piece_ids.get(piece, -1) for piece in pieces(lower_case(word, language))]
-            return array("i", [*(ids or [-1]), _END_OF_WORD]).tobytes()
-
-        self._spell = spell
+    def spell(self, word: str) -> bytes:
+        """The word's pieces, as `match` takes them."""
+        for form in (word, plain_form(word)):
+            ids = [
+                self._piece_ids.get(piece, -1) for piece in pieces(lower_case(form, self._language))
+            ]
+            if -1 not in ids:
+                break
+        return array("i", [*(ids or [-1]), _END_OF_WORD]).tobytes()
 
     @staticmethod
     def build(
@@ -77,15 +78,17 @@ class Gazetteers:
         for name in sorted(lists):
             before = len(entries)
             for entry in lists[name]:
-                entries.append(pieces(lower_case(entry, language)))
+                entries.append(pieces(lower_case(plain_form(entry), language)))
             sizes.append(len(entries) - before)
         owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         return Gazetteers(sorted(lists), entries.build(), owners, language, folds)
 
-    def match(self, tokens: Column, folds: Ints | None = None) -> tuple[Ints, Ints]:
+    def match(
+        self, tokens: Column, folds: Ints | None = None, spell: Callable[[str], bytes] | None = None
+    ) -> tuple[Ints, Ints]:
         """Each token's kind, and for each kind its role in each list (an index into `ROLES`,
         or -1). Given the sentences' `folds`, entries don't match in the fold they come from."""
-        spelling = np.frombuffer(bytearray().join(map(self._spell, tokens.types)), np.int32)
+        spelling = np.frombuffer(bytearray().join(map(spell or self.spell, tokens.types)), np.int32)
         words = (spelling, tokens.ids, tokens.starts, _NO_FOLDS if folds is None else folds)
         index = (self._index.trie[:], *self._index[1:])
         room = min(4 * len(tokens.ids), 1 << 16)

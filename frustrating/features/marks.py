@@ -9,7 +9,6 @@ A rule is a triple (left, mark, right). Each side is a token, or one of the wild
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -19,7 +18,7 @@ from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.corpus.schemes import Spans
-from frustrating.features.properties import CACHED_WORDS
+from frustrating.features.properties import WordCache
 from frustrating.kernels import int64, kernel, subroutine
 
 HIDDEN, NO_START, NO_END = 1, 2, 4
@@ -58,12 +57,9 @@ class Marks:
         numbers = dict(zip(names, count()))
         keys = [_key(*map(numbers.__getitem__, rule)) for rule in self.rules]
         self._keys = np.array(sorted(keys), np.int64)
-
-        @lru_cache(CACHED_WORDS)
-        def code(token: str) -> int:
-            return 2 * numbers.get(_name(token), _UNKNOWN) + is_mark(token)
-
-        self._code = code
+        self._codes = WordCache(
+            lambda token: 2 * numbers.get(_name(token), _UNKNOWN) + is_mark(token)
+        )
 
     @staticmethod
     def learn(tokens: Column, spans: Spans) -> "Marks":
@@ -76,7 +72,7 @@ class Marks:
         return Marks(sorted(rules.union(_span_rules(named, marks, spans))))
 
     def flags(self, tokens: Column) -> Ints:
-        codes = np.fromiter(map(self._code, tokens.types), np.int64, len(tokens.types))
+        codes = np.fromiter(self._codes.of(tokens.types), np.int64, len(tokens.types))
         return _flag_marks(self._keys, codes, tokens.ids, tokens.starts)
 
 

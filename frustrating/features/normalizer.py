@@ -1,6 +1,5 @@
 """Text as people type it, made to look like the text that a model was trained on."""
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from frustrating.corpus.normalize import lower_case
 from frustrating.corpus.schemes import Spans
 from frustrating.corpus.tokenizers import Tokenizer, learn_tokenizer
 from frustrating.features.marks import HIDDEN, Marks, is_mark
-from frustrating.features.properties import CACHED_WORDS
+from frustrating.features.properties import CACHED_WORDS, WordCache
 from frustrating.features.sources import Words
 from frustrating.features.vocabulary import Vocabulary
 
@@ -35,7 +34,7 @@ class Normalizer:
         self.tokenizer, self.vocabulary, self._marks = tokenizer, vocabulary, marks
         self._language = language
         self._ordinary: set[str] = set()  # words met before that need nothing done
-        self._look_up = lru_cache(CACHED_WORDS)(lambda word: (self._respell(word), is_mark(word)))
+        self._look_up = WordCache(lambda word: (self._respell(word), is_mark(word)))
 
     @staticmethod
     def learn(
@@ -68,7 +67,7 @@ class Normalizer:
             self._ordinary = set()
         respelt, has_marks = {}, False
         for word in set(tokens.types) - self._ordinary:
-            spelling, is_a_mark = self._look_up(word)
+            spelling, is_a_mark = self._look_up[word]
             has_marks |= is_a_mark
             if spelling != word:
                 respelt[word] = spelling

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -18,8 +18,25 @@ NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster")
 NAMED = ("column", "gazetteer", "seen_as", "vector")
 KEYWORDS = ("any", "optional")
 
+Value = TypeVar("Value")
 WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
 _registered: dict[str, Callable[[str], Any]] = {}
+
+
+class WordCache(dict[str, Value]):
+    """A function's results, by word. It is about twice as fast to read as an `lru_cache`."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> Value:
+        if len(self) > CACHED_WORDS:
+            self.clear()
+        self[word] = value = self._function(word)
+        return value
+
+    def of(self, words: Iterable[str]) -> Iterator[Value]:
+        return map(self.__getitem__, words)
 
 
 class Property(NamedTuple):

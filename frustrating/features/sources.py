@@ -15,7 +15,7 @@ from frustrating.features.case import caseless_sentences
 from frustrating.features.encoding import EDGES
 from frustrating.features.gazetteers import ROLES, Gazetteers
 from frustrating.features.lexicons import Lexicons
-from frustrating.features.properties import CACHED_WORDS, Property, word_function
+from frustrating.features.properties import CACHED_WORDS, Property, WordCache, word_function
 from frustrating.features.vectors import Vectors
 
 _VECTOR_LENGTH = 2.5  # against 1 for a binary feature, under the same penalty
@@ -163,10 +163,11 @@ class GazetteerSource:
         self,
         gazetteers: Gazetteers,
         properties: list[Property],
-        correct: Callable[[str], str] | None,
+        correct: Callable[[str], str],
     ) -> None:
         """Words are matched as `correct` gives them."""
-        self._gazetteers, self._correct = gazetteers, correct
+        self._gazetteers = gazetteers
+        self._spelt = WordCache(lambda word: gazetteers.spell(correct(word)))
         self._lists = np.array([gazetteers.names.index(asked.argument) for asked in properties])
         self._edges = np.full(2 * len(properties), -1, np.int32).tobytes()
 
@@ -174,10 +175,7 @@ class GazetteerSource:
         return ROLES
 
     def read(self, words: Words) -> Reading:
-        tokens = words.tokens
-        if self._correct:
-            tokens = Column(list(map(self._correct, tokens.types)), tokens.ids, tokens.starts)
-        kinds, roles = self._gazetteers.match(tokens, words.folds)
+        kinds, roles = self._gazetteers.match(words.tokens, words.folds, self._spelt.__getitem__)
         return Reading(kinds, self._edges + roles.take(self._lists, axis=1).tobytes())
 
 

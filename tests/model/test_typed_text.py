@@ -9,6 +9,7 @@ from frustrating import Corpus, Tagger
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import compose
 from frustrating.features.case import caseless_sentences, choose_copies
+from frustrating.features.gazetteers import ROLES, Gazetteers
 from frustrating.features.vocabulary import Vocabulary
 
 ARTISTS = [
@@ -241,3 +242,10 @@ def test_a_word_with_endless_accents():
     accents = "\u0301\u0316" * 200_000  # out of order, which takes minutes to sort in one piece
     assert compose("e" + accents)[0] == "é"
     assert compose("x " * 400 + "e\u0301" * 999) == "x " * 400 + "é" * 999
+
+
+@pytest.mark.parametrize("entry", ["Joe’s Café", "Joe's Café"])
+def test_a_gazetteer_matches_either_apostrophe(entry):
+    words = Column.of([["joe's", "café"], ["joe’s", "café"]], "X")
+    kinds, roles = Gazetteers.build({"places": [entry]}).match(words)
+    assert [ROLES[role] for role in roles[kinds, 0]] == ["first", "last"] * 2
