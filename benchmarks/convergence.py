@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.fitting import cache_kernels
 from benchmarks.harness import FRUSTRATING, micro_f1, run, table
 from frustrating import Tagger
-from frustrating.adaptation import CRF_MODES
+from frustrating.adaptation import CRF_MODES, MODES
 
 HEADER = ["Mode", "Default `fit`", "Peak MB", "Iterations", "Loss", "Dev F1", "Test F1"]
 
@@ -20,13 +20,13 @@ def rows(data, scratch):
 
     timed = {mode: fit(mode, scratch / mode) for mode in CRF_MODES}
     print(timed, flush=True)
-    for mode, title in CRF_MODES.items():
+    for mode in CRF_MODES:
         models = scratch / mode, scratch / f"{mode}-longer"
         first = Tagger.load(models[0])
         fit(mode, models[1], "--warm-start", models[0], "--max-iterations", 9 * first.n_iter_)
         longer = Tagger.load(models[1])
         yield [
-            title,
+            MODES[mode].title,
             f"{timed[mode].seconds:.0f} s",
             f"{timed[mode].megabytes:,.0f}",
             f"{first.n_iter_:,} → {first.n_iter_ + longer.n_iter_:,}",

@@ -1,13 +1,17 @@
 """What `kd-l`'s score depends on, for docs/table3.md:  python -m benchmarks.lstm_recipe DATA"""
 
-from dataclasses import replace
-
 from benchmarks.harness import NAMES, glove, main, table
 from benchmarks.table3 import CORPORA
 from frustrating import read_corpus
 from frustrating.evaluation.evaluate import evaluate
-from frustrating.model.recipe import Recipe
-from frustrating.model.training import train_model
+from frustrating.model.model import Model
+from frustrating.neural.devices import torch_threads
+from frustrating.neural.learner import PAPER_DESIGN, Design
+from frustrating.neural.training import train_group
+from frustrating.options.tagger import TaggerOptions
+from frustrating.training.examples import Job
+from frustrating.training.recipe import Recipe
+from frustrating.training.tagger import distinct
 
 SEEDS = (1, 2)
 # The options to give, and the settings to change that are not options.
@@ -23,11 +27,12 @@ CHANGES = {
 
 
 def trial(data, corpus, part, options, settings):
-    recipe = Recipe.of("kd-l", vectors=glove(data), device="cpu", **options)
-    recipe = replace(recipe, lstm=replace(recipe.lstm, **settings))
+    recipe = Recipe.of(TaggerOptions("kd-l", vectors=glove(data), device="cpu", **options))
+    design = (PAPER_DESIGN if recipe.options.paper else Design())._replace(**settings)
     train, dev, scored = (read_corpus(data / "slots" / corpus, p) for p in ("train", "dev", part))
-    model = train_model(train, recipe, dev=dev, jobs=1)
-    return f"{evaluate(model, scored, 1).micro:.2f}", model.parts[0].labeller.outcome.iterations
+    with torch_threads(1):
+        model = Model([train_group(distinct(train, None, recipe), design, Job(dev))], {}, {})
+    return f"{evaluate(model, scored, 1).micro:.2f}", model.submodels[0].outcome.iterations
 
 
 def seeds(data):

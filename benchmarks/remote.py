@@ -8,14 +8,20 @@ from unittest.mock import patch
 from benchmarks.harness import NAMES, table
 from frustrating import read_corpus
 from frustrating.crf.objective import Objective
-from frustrating.model.recipe import Recipe
-from frustrating.model.training import train_model
+from frustrating.options.tagger import TaggerOptions
+from frustrating.training.examples import Job
+from frustrating.training.recipe import Recipe
+from frustrating.training.tagger import train_model
 
 
 def seconds_an_iteration(corpus, scheduler):
     times = []
-    recipe = Recipe.of(features="plain", max_iterations=15, scheduler=scheduler)
-    train_model(corpus, recipe, jobs=2, report=lambda *_: times.append(time.perf_counter()))
+    recipe = Recipe.of(TaggerOptions(features="plain", max_iterations=15))
+    train_model(
+        corpus,
+        recipe,
+        Job(jobs=2, scheduler=scheduler, report=lambda *_: times.append(time.perf_counter())),
+    )
     return median(after - before for before, after in pairwise(times))
 
 

@@ -77,7 +77,7 @@ def timed_fit(path, iterations):
         def emit(self, record):
             times.append(time.perf_counter())
 
-    logger = logging.getLogger("frustrating.model.trainer")
+    logger = logging.getLogger("frustrating.training.crf")
     logger.setLevel(logging.DEBUG)
     logger.addHandler(Clock())
     corpus = read_corpus(path)

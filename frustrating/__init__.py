@@ -16,10 +16,10 @@ _HOMES = {
     "Tagger": "estimators.tagger",
     "augment": "features.augment",
     "cluster": "clusters.text",
-    "compare": "evaluation.comparison",
+    "compare": "experiments.comparison",
     "read_corpus": "corpus.reading",
     "read_nbest": "rerank.readers.reading",
-    "register_property": "features.properties",
+    "register_property": "features.templates",
     "span_f1": "evaluation.scores",
     "span_f1_scorer": "estimators.scoring",
     "with_domains": "estimators.base",
@@ -37,10 +37,10 @@ if TYPE_CHECKING:
     from frustrating.estimators.reranker import Reranker as Reranker
     from frustrating.estimators.scoring import span_f1_scorer as span_f1_scorer
     from frustrating.estimators.tagger import Tagger as Tagger
-    from frustrating.evaluation.comparison import compare as compare
     from frustrating.evaluation.scores import span_f1 as span_f1
+    from frustrating.experiments.comparison import compare as compare
     from frustrating.features.augment import augment as augment
-    from frustrating.features.properties import register_property as register_property
+    from frustrating.features.templates import register_property as register_property
     from frustrating.model.model import Span as Span
     from frustrating.rerank.readers.reading import read_nbest as read_nbest
 else:

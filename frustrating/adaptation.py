@@ -17,14 +17,36 @@ Kim, Stratos and Sarikaya (2016) carry the same sum of a shared and an own part 
 """
 
 from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
 
 from frustrating.errors import check_choice
 
-CRF_MODES = {"noadapt": "NoAdapt", "union": "Union", "daume": "Daume"}
-LSTM_MODES = {"lstm": "LSTM", "1d-e": "1D&E", "1d-l": "1D&L", "kd-e": "KD&E", "kd-l": "KD&L"}
-MODES = CRF_MODES | LSTM_MODES
-UNADAPTED = ("noadapt", "lstm")  # a separate model for each domain
 SHARED = 0
+
+
+class Mode(NamedTuple):
+    title: str
+    backend: str  # its kind of model, as in `backends.py`
+    sharing: Literal["none", "all", "adapted"]  # of weights, between domains
+
+
+MODES = {
+    "noadapt": Mode("NoAdapt", "crf", "none"),
+    "union": Mode("Union", "crf", "all"),
+    "daume": Mode("Daume", "crf", "adapted"),
+    "lstm": Mode("LSTM", "lstm", "none"),
+    "1d-e": Mode("1D&E", "lstm", "adapted"),
+    "1d-l": Mode("1D&L", "lstm", "adapted"),
+    "kd-e": Mode("KD&E", "lstm", "adapted"),
+    "kd-l": Mode("KD&L", "lstm", "adapted"),
+}
+
+
+def modes_with(**traits: str) -> list[str]:
+    return [name for name, mode in MODES.items() if traits.items() <= mode._asdict().items()]
+
+
+CRF_MODES = modes_with(backend="crf")
 
 
 def check_mode(mode: object, known: Collection[str] = MODES) -> str:
@@ -36,13 +58,13 @@ def check_mode(mode: object, known: Collection[str] = MODES) -> str:
 
 def trained_together(mode: str, domains: Sequence[str]) -> list[list[str]]:
     """The groups of domains that share a model. No group sees anything of another."""
-    return [[domain] for domain in domains] if mode in UNADAPTED else [list(domains)]
+    return [[each] for each in domains] if MODES[mode].sharing == "none" else [list(domains)]
 
 
 def blocks_seen(mode: str, n_domains: int) -> list[list[int]]:
     """The blocks that each domain of a group sees, or one list if they all see the same."""
     # For a lone domain, a second block would only halve the penalty and pass for adaptation.
-    if mode != "union" and n_domains > 1:
+    if MODES[mode].sharing == "adapted" and n_domains > 1:
         return [[SHARED, own_block(domain)] for domain in range(n_domains)]
     return [[SHARED]]
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
 
 
 class FrustratingError(ValueError):
@@ -43,3 +45,22 @@ def suggest(name: str, known: Collection[str]) -> str:
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise SettingError(f"Unknown {option} {value!r}. {suggest(str(value), choices)}")
+
+
+_EXTRAS = {
+    "distributed": "dask",
+    "torch": "neural",
+    **dict.fromkeys(("morfessor", "ufal.udpipe"), "rerank"),
+    **dict.fromkeys(("openpyxl", "pyarrow.ipc", "pyarrow.parquet"), "tables"),
+}
+
+
+def import_extra(module: str) -> Any:
+    """A library that is installed only on request."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise SettingError(
+            f"This needs the package {module}, which is in the [{_EXTRAS[module]}] extra. "
+            f'In a clone of frustrating, run: pip install ".[{_EXTRAS[module]}]"'
+        ) from None

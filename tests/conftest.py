@@ -5,10 +5,17 @@ import pytest
 from hypothesis import settings
 
 from frustrating import Tagger, read_corpus
+from frustrating.features.properties import REGISTERED
 from frustrating.sample import SAMPLE_DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def forget_registered_properties():
+    yield
+    REGISTERED.clear()
 
 
 @pytest.fixture(scope="session")

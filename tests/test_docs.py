@@ -10,7 +10,6 @@ import pytest
 from typer.testing import CliRunner
 
 from frustrating.cli import app
-from frustrating.features import properties
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +25,6 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         pytest.importorskip("torch")
     shutil.copytree(ROOT / "data_samples", tmp_path / "data_samples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(properties, "_registered", {})
     names = {}
     for language, code in examples(page):
         if language == "python":

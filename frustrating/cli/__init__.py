@@ -11,6 +11,7 @@ import typer
 
 import frustrating
 from frustrating.cli import check, cluster, compare, download, evaluate, fit, inspect, rerank, tag
+from frustrating.cli.flags import add_command
 from frustrating.errors import FrustratingError
 from frustrating.text import printable
 
@@ -25,7 +26,7 @@ for _command in (
     *(fit.fit, tag.tag, evaluate.evaluate, compare.compare),
     *(check.check, inspect.inspect, cluster.cluster, download.download),
 ):
-    app.command(short_help=_command.__doc__)(_command)
+    add_command(app, _command)
 app.add_typer(rerank.app)
 
 

@@ -2,13 +2,12 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from frustrating.cli import data_options as reading
+from frustrating.cli.flags import Flags, Json, LabelledData
 from frustrating.cli.terminal import out
+from frustrating.options.reading import ReadOptions
+from frustrating.options.tagger import TaggerOptions
 from frustrating.text import printable
 
 if TYPE_CHECKING:
@@ -17,41 +16,27 @@ if TYPE_CHECKING:
 
 
 def check(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A file or a folder.")],
-    gazetteers: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--gazetteer", metavar="PATH", help="A list, or a folder of lists, to try. Repeatable."
-        ),
-    ] = None,
-    language: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Match gazetteers by this language's rules of case."),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    format: reading.Format = None,
-    encoding: reading.Encoding = None,
-    domain_field: reading.DomainField = None,
-    scheme: reading.SchemeName = None,
-    tokenizer: reading.TokenizerName = None,
-    text_field: reading.TextField = None,
-    token_field: reading.TokenField = None,
-    tag_field: reading.TagField = None,
+    data: LabelledData,
+    *,
+    as_json: Json = False,
+    trying: Annotated[TaggerOptions, Flags(only="gazetteers language")],
+    reading: ReadOptions,
 ) -> None:
     """Show how the data is read, each domain's size, and what will hurt a model or its scores."""
-    from frustrating.arguments import arguments_for
     from frustrating.corpus.audit import Finding, audit, sample_sentences
-    from frustrating.corpus.reading import ReadOptions, read_data
+    from frustrating.corpus.reading import read_data
     from frustrating.corpus.summary import describe_reading, summarize, training_part
 
-    parts, how = read_data(data, ReadOptions(**arguments_for(ReadOptions, locals())))
+    parts, how = read_data(data, reading)
     train = training_part(parts)
     unmatched = []
-    if gazetteers:
-        from frustrating.features.gazetteer_files import read_gazetteers
+    if trying.gazetteers:
         from frustrating.features.gazetteers import Gazetteers
+        from frustrating.features.registry import gazetteer_lists
 
-        lists = Gazetteers.build(read_gazetteers(gazetteers, encoding), language=language)
+        lists = Gazetteers.build(
+            gazetteer_lists(trying.gazetteers, reading.encoding), trying.language
+        )
         unmatched = lists.unmatched(train.tokens)
     domains, total = summarize(parts)
     findings = audit(parts, unmatched)

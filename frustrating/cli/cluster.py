@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from frustrating.cli.data_options import Encoding, TokenizerName
+from frustrating.cli.flags import Flags
 from frustrating.cli.terminal import out, progress_bar
+from frustrating.options.reading import ReadOptions
 
 
 def cluster(
@@ -27,8 +28,8 @@ def cluster(
         str | None,
         typer.Option(metavar="NAME", help="Lower-case by this language's rules, as fit does."),
     ] = None,
-    tokenizer: TokenizerName = None,
-    encoding: Encoding = None,
+    *,
+    reading: Annotated[ReadOptions, Flags(only="tokenizer encoding")],
 ) -> None:
     """Group the words of raw text into Brown clusters, for fit --clusters."""
     from frustrating.clusters import text
@@ -40,8 +41,8 @@ def cluster(
             output=output,
             min_count=min_count,
             language=language,
-            tokenizer=tokenizer,
-            encoding=encoding,
+            tokenizer=reading.tokenizer,
+            encoding=reading.encoding,
             progress=report,
         )
     summary = f"Wrote {len(paths):,} words in {len(set(paths.values())):,} clusters to {output}"

@@ -1,55 +1,42 @@
 """frustrating evaluate"""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from frustrating.cli import data_options as reading
+from frustrating.cli.flags import Device, Domain, Jobs, Json, LabelledData, ModelPath, flag
 from frustrating.cli.terminal import print_table, write_json
-from frustrating.cli.training_options import Device, Jobs, Json
 from frustrating.errors import check_choice
+from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
 
 
 def evaluate(
-    model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A file or a folder.")],
+    model_path: ModelPath,
+    data: LabelledData,
+    *,
     json: Json = False,
     part: Annotated[
-        str, typer.Option(metavar="train|dev|test", help="The part to score, if DATA has parts.")
+        str, flag("--part", "train|dev|test", "If DATA has parts. By default, test.")
     ] = "test",
-    domain: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The domain of all the sentences.")
-    ] = None,
-    device: Device = None,
+    domain: Domain = None,
     jobs: Jobs = None,
-    format: reading.Format = None,
-    encoding: reading.Encoding = None,
-    domain_field: reading.DomainField = None,
-    scheme: reading.SchemeName = None,
-    tokenizer: reading.TokenizerName = None,
-    text_field: reading.TextField = None,
-    token_field: reading.TokenField = None,
-    tag_field: reading.TagField = None,
+    running: Device,
+    reading: ReadOptions,
 ) -> None:
     """Score a model on the test part of DATA, by domain and by slot."""
-    from frustrating.arguments import arguments_for
     from frustrating.corpus.parts import PARTS, UNSPLIT
-    from frustrating.corpus.reading import ReadOptions, read_parts
+    from frustrating.corpus.reading import read_parts
     from frustrating.evaluation.evaluate import evaluate
     from frustrating.evaluation.score_tables import score_tables
     from frustrating.model.model import Model
 
     check_choice("part", part, PARTS)
     model = Model.load(model_path)
-    model.use_device(device)
-    if scheme is None and not model.scheme.has_spans:
-        scheme = model.scheme.name
-    tokenizer = tokenizer or model.about["tokenizer"]
-    options = ReadOptions(**arguments_for(ReadOptions, locals()))
-    [(part, corpus)] = read_parts(data, options, [part]).items()
+    model.use_device(running.device)
+    if reading.scheme is None and not model.scheme.has_spans:
+        reading.scheme = model.scheme.name
+    reading.tokenizer = reading.tokenizer or model.about["tokenizer"]
+    [(part, corpus)] = read_parts(data, reading, [part]).items()
     trained_on = model.about["data"]
     is_training_set = (
         len(corpus) == trained_on["sentences"] and corpus.fingerprint() == trained_on["hash"]

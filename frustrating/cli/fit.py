@@ -6,12 +6,12 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from frustrating.adaptation import CRF_MODES, LSTM_MODES, MODES
-from frustrating.cli import data_options as reading
-from frustrating.cli import training_options as training
+from frustrating.adaptation import MODES
+from frustrating.backends import backend_of
+from frustrating.cli.flags import Data, Jobs, Scheduler, data_or_sample, flag, name_of
 from frustrating.cli.terminal import progress_bar, write_line
+from frustrating.options.reading import ReadOptions
+from frustrating.options.tagger import TaggerOptions
 from frustrating.text import counted, printable
 
 if TYPE_CHECKING:
@@ -21,89 +21,56 @@ log = logging.getLogger(__name__)
 
 
 def fit(
-    data: training.Data = None,
-    mode: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME",
-            help=f"A CRF: {', '.join(CRF_MODES)}. Or an LSTM: {', '.join(LSTM_MODES)}.",
-        ),
-    ] = "daume",
+    data: Data = None,
+    *,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="MODEL", help="By default, DATA-MODE.model."),
+        Path | None, flag("--output -o", "MODEL", "By default, DATA-MODE.model.")
     ] = None,
-    features: training.Features = None,
-    gazetteers: training.Gazetteers = None,
-    clusters: training.Clusters = None,
-    vectors: training.Vectors = None,
-    language: training.Language = None,
-    ignore_case: training.IgnoreCase = False,
-    labels: training.Labels = None,
-    engine: training.Engine = "native",
-    paper: training.Paper = False,
-    c1: training.C1 = None,
-    c2: training.C2 = None,
-    c2_domain: training.C2Domain = None,
-    max_iterations: training.MaxIterations = None,
-    tune: training.Tune = False,
+    jobs: Jobs = None,
+    options: TaggerOptions,
     warm_start: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="Start from this model's weights.")
+        Path | None, flag("--warm-start", "MODEL", "Start from this model's weights.", "CRFs")
     ] = None,
-    epochs: training.Epochs = None,
-    hidden_size: training.HiddenSize = None,
-    dropout: training.Dropout = None,
-    learning_rate: training.LearningRate = None,
-    batch_size: training.BatchSize = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="LSTMs: for every random choice. By default, 0.")
-    ] = None,
-    device: training.Device = None,
-    jobs: training.Jobs = None,
-    scheduler: training.Scheduler = None,
-    format: reading.Format = None,
-    encoding: reading.Encoding = None,
-    domain_field: reading.DomainField = None,
-    scheme: reading.SchemeName = None,
-    tokenizer: reading.TokenizerName = None,
-    text_field: reading.TextField = None,
-    token_field: reading.TokenField = None,
-    tag_field: reading.TagField = None,
+    scheduler: Scheduler = None,
+    reading: ReadOptions,
 ) -> None:
     """Train a tagger on the train part of DATA, and save it."""
     started = time.perf_counter()
-    from frustrating.arguments import arguments_for
-    from frustrating.corpus.reading import ReadOptions, data_files, read_parts
+    from frustrating.corpus.reading import data_files, read_parts
     from frustrating.files import check_output
     from frustrating.model.model import Model
-    from frustrating.model.recipe import Recipe
-    from frustrating.model.training import train_model
+    from frustrating.training.examples import Job
+    from frustrating.training.recipe import Recipe
+    from frustrating.training.tagger import train_model
 
-    recipe = Recipe.of(**arguments_for(Recipe.of, locals()))
-    output = output or Path(f"{training.name_of(data)}-{recipe.mode}.model")
-    data = training.data_or_sample(data)
+    recipe = Recipe.of(options, reading.encoding)
+    recipe.check_job(scheduler, warm_start)
+    mode = recipe.options.mode
+    output = output or Path(f"{name_of(data)}-{mode}.model")
+    data = data_or_sample(data)
     check_output(output, [*data_files(data), *recipe.files(), *filter(None, [warm_start])])
     previous = Model.load(warm_start) if warm_start else None
-    options = ReadOptions(**arguments_for(ReadOptions, locals()))
-    parts = read_parts(data, options, ["train", "dev"] if recipe.uses_dev else ["train"])
+    parts = read_parts(data, reading, ["train", "dev"] if recipe.uses_dev else ["train"])
     dev = parts.pop("dev", None)
-    [corpus] = (parts or read_parts(data, options, ["train"])).values()
-    log.info("Training %s on %s.", MODES[recipe.mode], counted(len(corpus), "sentence"))
+    [corpus] = (parts or read_parts(data, reading, ["train"])).values()
+    log.info("Training %s on %s.", MODES[mode].title, counted(len(corpus), "sentence"))
     with progress_bar() as report:
-        model = train_model(corpus, recipe, dev=dev, previous=previous, jobs=jobs, report=report)
+        model = train_model(corpus, recipe, Job(dev, previous, jobs, scheduler, report))
     model.save(output)
     for chosen in model.about.get("tuned", []):
         own = "" if chosen["c2_domain"] is None else f" --c2-domain {chosen['c2_domain']:g}"
-        where = f" for {chosen['domains'][0]}" if len(model.parts) > 1 else ""
+        where = f" for {chosen['domains'][0]}" if len(model.submodels) > 1 else ""
         log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
     log.info("%s", _how_it_ended(model))
     write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
 
 
 def _how_it_ended(model: "Model") -> str:
-    outcomes = [part.labeller.outcome for part in model.parts]
+    outcomes = [submodel.outcome for submodel in model.submodels]
     loss = f"The final loss is {sum(outcome.loss for outcome in outcomes):,.2f}."
-    longest = counted(max(outcome.iterations for outcome in outcomes), model.training_step)
+    longest = counted(
+        max(outcome.iterations for outcome in outcomes), backend_of(model.about["mode"]).step
+    )
     if len(outcomes) == 1:
         return f"Stopped after {longest}: {outcomes[0].reason}. {loss}"
     reasons = Counter(outcome.reason for outcome in outcomes).most_common()

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from frustrating.adaptation import LSTM_MODES, MODES
+from frustrating.adaptation import CRF_MODES, MODES
+from frustrating.backends import backend_of
+from frustrating.cli.flags import Json
 from frustrating.cli.terminal import print_table, write_json, write_line
-from frustrating.cli.training_options import Json
 from frustrating.errors import SettingError, check_choice
+from frustrating.options.tagger import TaggerOptions
 from frustrating.text import counted, printable
 
 if TYPE_CHECKING:
@@ -34,10 +36,10 @@ def inspect(
     from frustrating.model.model import Model
 
     model = Model.load(model_path)
-    if model.about["mode"] in LSTM_MODES:
+    if model.about["mode"] not in CRF_MODES:
         if (text, domain, slot, word) != (None,) * 4:
             raise SettingError(
-                "An LSTM has no feature weights, so inspect shows only how it was made. "
+                "This model has no feature weights, so inspect shows only how it was made. "
                 "Leave out --text, --domain, --slot and --word."
             )
         return _show_facts(model, json)
@@ -84,38 +86,41 @@ def _show_facts(model: "Model", json: bool, **more: Any) -> None:
 
 
 def _facts(model: "Model") -> dict[str, str]:
-    from frustrating.model.recipe import CRF_OPTIONS, LSTM_OPTIONS
-
     about, data = model.about, model.about["data"]
-    outcomes = [part.labeller.outcome for part in model.parts]
+    outcomes = [submodel.outcome for submodel in model.submodels]
     tuned = about.get("tuned", [])
     for name in ("c2", "c2_domain") if tuned else ():
         chosen = sorted({each[name] for each in tuned} - {None})
         about = about | {name: " or ".join(map(str, chosen)) + " (tuned)" if chosen else None}
-    settings = ("labels", "language", *CRF_OPTIONS, *LSTM_OPTIONS)
+    settings = [
+        name
+        for name in TaggerOptions.declared()
+        if name not in ("mode", "features", "tokenizer", "tune")
+    ]
     lexicons = dict.fromkeys(
-        name for part in model.parts for name in part.encoder.lexicons.present()
+        name for submodel in model.submodels for name in submodel.encoder.lexicons
     )
+    n_weights = sum(each.scorer.n_weights for each in model.submodels)
     return {
-        "Mode": f"{MODES[about['mode']]}, made by frustrating {about['version']}",
+        "Mode": f"{MODES[about['mode']].title}, made by frustrating {about['version']}",
         "Data": f"{data['sentences']:,} sentences, {data['tokens']:,} tokens, hash {data['hash']}",
         "Domains": ", ".join(model.domains),
         "Tags": f"{len(model.tags)}, in the {model.scheme.name} scheme",
-        "Features": f"{about['features']}, with {counted(model.n_weights, 'weight')}",
+        "Features": f"{about['features']}, with {counted(n_weights, 'weight')}",
         "Lexicons": ", ".join(
-            f"{n} ({'given' if n in model.given.present() else 'learned'})" for n in lexicons
+            f"{n} ({'given' if n in model.given else 'learned'})" for n in lexicons
         )
         or "none",
         "Tokenizer": ", ".join(
-            sorted({part.encoder.normalizer.tokenizer.name for part in model.parts})
+            sorted({submodel.encoder.normalizer.tokenizer.name for submodel in model.submodels})
         ),
         "Settings": ", ".join(
             f"{name} {about[name]}"
             for name in settings
-            if name != "tune" and about.get(name) is not None
+            if about.get(name) is not None and about[name] is not False
         ),
         "Training": f"loss {sum(o.loss for o in outcomes):,.2f} after "
-        + counted(max(o.iterations for o in outcomes), model.training_step),
+        + counted(max(o.iterations for o in outcomes), backend_of(about["mode"]).step),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from frustrating.cli import rerank_options as own
-from frustrating.cli.data_options import Encoding
+from frustrating.cli.rerank_options import Encoding
 from frustrating.cli.terminal import progress_bar, write_line
 from frustrating.errors import SettingError, check_choice
 from frustrating.text import counted, printable

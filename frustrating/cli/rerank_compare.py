@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from frustrating.cli import rerank_options as own
-from frustrating.cli.data_options import Encoding
+from frustrating.cli.flags import Data, Jobs, Json
+from frustrating.cli.rerank_options import Encoding
 from frustrating.cli.terminal import print_table, progress_bar, write_json
-from frustrating.cli.training_options import Data, Jobs, Json
 
 
 def compare(

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from frustrating.cli import rerank_options as own
-from frustrating.cli.data_options import Encoding
+from frustrating.cli.flags import Data, Jobs, name_of
+from frustrating.cli.rerank_options import Encoding
 from frustrating.cli.terminal import progress_bar, write_line
-from frustrating.cli.training_options import Data, Jobs, name_of
 from frustrating.text import counted, printable
 
 if TYPE_CHECKING:

@@ -4,14 +4,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from frustrating.arguments import arguments_for
-from frustrating.cli import training_options
-from frustrating.cli.training_options import option
+from frustrating.cli import flags
+from frustrating.cli.flags import flag as option
 from frustrating.sample import SAMPLE_LISTS
 
 if TYPE_CHECKING:
     from frustrating.rerank.readers.options import ListOptions
     from frustrating.rerank.recipe import Recipe
 
+Encoding = Annotated[str | None, option("--encoding", "NAME", "Of files that aren't UTF-8.")]
 Mode = Annotated[
     str, option("--mode", "noadapt|union|daume", "How domains share weights. By default, union.")
 ]
@@ -84,4 +85,4 @@ def recipe_and_options(arguments: dict[str, Any]) -> tuple["Recipe", "ListOption
 
 
 def data_or_sample(data: Path | None) -> Path:
-    return training_options.data_or_sample(data, SAMPLE_LISTS, "simulated")
+    return flags.data_or_sample(data, SAMPLE_LISTS, "simulated")

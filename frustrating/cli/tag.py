@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from frustrating.cli import data_options as reading
+from frustrating.cli.flags import Device, Domain, Flags, Jobs, ModelPath, flag
 from frustrating.cli.terminal import json_line, out, write_line
-from frustrating.cli.training_options import Device, Jobs
 from frustrating.errors import SettingError
+from frustrating.options.reading import ReadOptions
 from frustrating.text import printable
 
 if TYPE_CHECKING:
@@ -24,48 +24,38 @@ _COLOURS = ("cyan", "green", "magenta", "yellow", "blue", "red")
 
 
 def tag(
-    model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
+    model_path: ModelPath,
     source: Annotated[
         Path | None,
         typer.Argument(metavar="INPUT", help="A sentence a line, or data. By default, stdin."),
     ] = None,
-    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="Tag this.")] = None,
-    domain: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The domain of all the sentences.")
-    ] = None,
-    confidence: Annotated[
-        bool, typer.Option("--confidence", help="Add each span's probability.")
-    ] = False,
+    *,
+    text: Annotated[str | None, flag("--text", "TEXT", "Tag this.")] = None,
+    domain: Domain = None,
+    confidence: Annotated[bool, flag("--confidence", None, "Add each span's probability.")] = False,
     n_best: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Add the N likeliest tag sequences.")
     ] = None,
     marginals: Annotated[
-        bool, typer.Option("--marginals", help="Add each tag's probability at each token.")
+        bool, flag("--marginals", None, "Add each token's tags' probabilities.")
     ] = False,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print JSON Lines on a terminal too.")
-    ] = False,
-    device: Device = None,
+    json: Annotated[bool, flag("--json", None, "Print JSON Lines on a terminal too.")] = False,
     jobs: Jobs = None,
-    format: reading.Format = None,
-    encoding: reading.Encoding = None,
-    domain_field: reading.DomainField = None,
-    text_field: reading.TextField = None,
-    token_field: reading.TokenField = None,
+    running: Device,
+    reading: Annotated[ReadOptions, Flags(without="scheme tokenizer tag_field")],
 ) -> None:
     """Find the slots in sentences. Shown in colour, or written as JSON Lines."""
-    from frustrating.arguments import arguments_for
-    from frustrating.corpus.reading import ReadOptions, Record, read_records
+    from frustrating.corpus.reading import Record, read_records
     from frustrating.model.model import Model
     from frustrating.model.stream import Extras, tag_records
 
     if text is not None and source is not None:
         raise SettingError("Give either INPUT or --text, not both.")
     model = Model.load(model_path)
-    model.use_device(device)
+    model.use_device(running.device)
     source = source or Path("-")
     if text is None:
-        records = read_records(source, ReadOptions(**arguments_for(ReadOptions, locals())))
+        records = read_records(source, reading)
     else:
         records = iter([Record("--text", 0, text=text)])
     piped = text is None and source == Path("-")

@@ -10,9 +10,9 @@ import numpy as np
 from frustrating.corpus.column import UNKNOWN, Column
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.readers.evidence import FEATURE
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Reading
 from frustrating.errors import DataError, listing
+from frustrating.options.reading import ReadOptions
 
 _ID = re.compile(r".*\d|_")
 _BEGINS = re.compile(r"B\W?(.{2,})|(.{2,}?)\W?B")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Container, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +67,9 @@ class Corpus:
             {name: column.take(sentences) for name, column in self.columns.items()},
             self.gazetteers,
         )
+
+    def in_domains(self, domains: Container[str]) -> "Corpus":
+        return self.take(np.flatnonzero([domain in domains for domain in self.domains]))
 
     def fingerprint(self) -> str:
         """A hash of the words, spans and domains, whatever their order, file format or scheme."""

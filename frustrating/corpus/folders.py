@@ -11,12 +11,12 @@ from typing import NamedTuple
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Reading
 from frustrating.corpus.readers.seq import SEQ_NAMES, seq_files
 from frustrating.corpus.side_files import sort_out
 from frustrating.errors import DataError, listing, suggest
 from frustrating.files import PathLike
+from frustrating.options.reading import ReadOptions
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHARD = re.compile(r"(?:\d|of|part|shard|batch|data|set|[\W_])*", re.IGNORECASE)

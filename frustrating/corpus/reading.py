@@ -15,13 +15,13 @@ from frustrating.corpus.parts import PARTS, UNSPLIT, part_named
 from frustrating.corpus.readers.formats import format_by_name, read_source
 from frustrating.corpus.readers.frames import read_memory
 from frustrating.corpus.readers.lines import name_of
-from frustrating.corpus.readers.options import Field, ReadOptions
 from frustrating.corpus.readers.record import Reading, Record, Source
 from frustrating.corpus.readers.seq import seq_files
 from frustrating.corpus.summary import describe_reading
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, check_choice, listing
 from frustrating.files import PathLike
+from frustrating.options.reading import ReadOptions
 
 __all__ = ["ReadOptions", "Record", "data_files", "read_corpus", "read_parts", "read_records"]
 
@@ -31,31 +31,16 @@ _DEFAULTS = ReadOptions()
 _IN_MEMORY = "data"  # what messages call a table that has no file. Its rows count from 0
 
 
-def read_corpus(
-    path: Any,
-    part: str | None = None,
-    *,
-    format: str | None = None,
-    encoding: str | None = None,
-    domain_field: Field = None,
-    scheme: str | None = None,
-    tokenizer: str | None = None,
-    text_field: Field = None,
-    token_field: Field = None,
-    tag_field: Field = None,
-) -> Corpus:
+def read_corpus(path: Any, part: str | None = None, **options: Any) -> Corpus:
     """Read labelled sentences from a file, a folder, a DataFrame, a Dataset or a list of dicts.
 
-    Data that has parts needs `part`: "train", "dev" or "test". The other arguments override what
-    is told from the data, as the command line's options of the same names do.
+    Data that has parts needs `part`: "train", "dev" or "test". The `options`, which are those of
+    `ReadOptions` and of the command line, override what is told from the data.
     """
-    options = ReadOptions(
-        format, encoding, domain_field, scheme, tokenizer, text_field, token_field, tag_field
-    )
     if part is not None:
         part = part_named(part) or part
         check_choice("part", part, PARTS)
-    parts = read_parts(path, options, None if part is None else [part])
+    parts = read_parts(path, ReadOptions(**options), None if part is None else [part])
     name = _name(path)
     if part is None and len(parts) > 1:
         raise SettingError(f"{name} has the parts {listing(parts)}. Choose one with part=.")

@@ -10,11 +10,10 @@ from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.errors import DataError, check_choice, listing
 from frustrating.limits import MAX_LABELS
+from frustrating.options.reading import SCHEMES
 
 # The prefixes of a span's first, inner and last token, and of a span of one token.
 _PREFIXES = {"bio": "BIIB", "iob1": "IIII", "iobes": "BIES", "bilou": "BILU", "bmes": "BMES"}
-SCHEMES = (*_PREFIXES, "bare", "token")
-"""`bare` is slot names without prefixes. `token` is tags that aren't spans, such as PoS."""
 
 PLACEHOLDERS = frozenset({"0", "_", "-", "*"})
 """What some files have in place of the outside tag."""

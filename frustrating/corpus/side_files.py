@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from frustrating.corpus.readers.evidence import has_span_tag, mostly
 from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import SAMPLE_SIZE, Reading, Record, Source
 from frustrating.errors import DataError
+from frustrating.options.reading import ReadOptions
 
 # Label lists and the like, which exports leave beside the data. A domain could have such a name.
 _SIDE_FILE = re.compile(

@@ -20,6 +20,7 @@ from frustrating.corpus.characters import CHARACTER, CHUNK, PIECE, UNSPACED, UNS
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.errors import check_choice
+from frustrating.options.reading import TOKENIZERS
 from frustrating.stored import check_form, one_of, strings
 
 _NLTK_CLASSES = {
@@ -28,7 +29,6 @@ _NLTK_CLASSES = {
     "tweet": "TweetTokenizer",
     "wordpunct": "WordPunctTokenizer",
 }
-TOKENIZERS = ("characters", "punctuation", "words", "whitespace", *_NLTK_CLASSES)
 
 _LONGEST_WORD = 40  # longer strings are never looked up, which keeps splitting linear
 _RARE = 0.001  # the share of training tokens that a tokenizer may fail to give back
@@ -133,6 +133,9 @@ class Tokenizer:
     def _split(self, chunk: str) -> list[str]:
         if self.name == "whitespace":
             return [chunk]
+        if self.name == "words" and "](" in chunk:  # as in a Markdown link
+            parts = regex.split(r"(?<=\])(?=\()", chunk)
+            return [token for part in parts for token in self._split(part)]
         if self.name == "words" and chunk.isascii() and not any(map(str.isalnum, chunk)):
             return [chunk]  # such as ":-)"
         # The odd runs are in unspaced scripts. Only the tokens' lengths are used.

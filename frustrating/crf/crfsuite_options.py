@@ -5,8 +5,8 @@ from typing import Any
 
 import pycrfsuite
 
-from frustrating.crf.settings import non_negative
 from frustrating.errors import SettingError, check_choice
+from frustrating.options import non_negative
 
 _ALGORITHMS = ("lbfgs", "l2sgd", "ap", "averaged-perceptron", "pa", "passive-aggressive", "arow")
 _LINE_SEARCHES = ("MoreThuente", "Backtracking", "StrongBacktracking")

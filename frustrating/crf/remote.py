@@ -18,8 +18,7 @@ import numpy as np
 from frustrating.arrays import Floats
 from frustrating.crf.objective import Objective, new_workspaces
 from frustrating.crf.shard import Shard
-from frustrating.errors import FrustratingError, SettingError
-from frustrating.extras import import_extra
+from frustrating.errors import FrustratingError, SettingError, import_extra
 
 distributed = import_extra("distributed")
 

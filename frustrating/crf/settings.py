@@ -1,10 +1,8 @@
 """The settings of a training run. Those that CRFsuite has keep its names and defaults."""
 
-import math
 from dataclasses import dataclass
-from numbers import Integral, Real
 
-from frustrating.errors import SettingError
+from frustrating.options import boolean, non_negative, whole_number
 
 
 @dataclass(frozen=True)
@@ -33,18 +31,4 @@ class CRFSettings:
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, whole_number(name, value, int(name != "period")))
         for name in ("all_possible_states", "all_possible_transitions"):
-            if getattr(self, name) not in (True, False):
-                raise SettingError(f"{name} must be True or False, not {getattr(self, name)!r}.")
-            object.__setattr__(self, name, bool(getattr(self, name)))
-
-
-def non_negative(name: str, value: object) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise SettingError(f"{name} must be a finite number, 0 or more, not {value!r}.")
-    return float(value)
-
-
-def whole_number(name: str, value: object, least: int = 1) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise SettingError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
+            object.__setattr__(self, name, boolean(name, getattr(self, name)))

@@ -11,7 +11,8 @@ from sklearn.exceptions import NotFittedError
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus, Sentences, domain_names
 from frustrating.errors import DataError
 from frustrating.model.decoding import Analysis
-from frustrating.model.predictor import Batch, Predictor
+from frustrating.model.predictor import Predictor
+from frustrating.model.submodel import Batch
 
 Domains = Iterable[Any] | None
 Columns = Mapping[str, Sentences] | None
@@ -62,9 +63,12 @@ def unpack(
 
 
 class PerSentence(list[Any]):
-    """A list of lists that numpy takes as one row per sentence, whatever their lengths."""
+    """A list of lists that numpy takes as one row per sentence, whatever their lengths, unless
+    asked for an array of objects."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if dtype == np.dtype(object):  # as sklearn-crfsuite's metrics make the gold tags' array
+            return np.array(list(self), object)
         return np.fromiter(self, object, len(self))
 
 
@@ -106,11 +110,11 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     @property
     def loss_(self) -> float:
         """The final training loss. For NoAdapt, the sum over its models."""
-        return sum(part.labeller.outcome.loss for part in self._fitted().parts)
+        return sum(submodel.outcome.loss for submodel in self._fitted().submodels)
 
     @property
     def n_iter_(self) -> int:
-        return max(part.labeller.outcome.iterations for part in self._fitted().parts)
+        return max(submodel.outcome.iterations for submodel in self._fitted().submodels)
 
     def predict(
         self,

@@ -23,7 +23,10 @@ from frustrating.estimators.crfsuite_tagger import CRFsuiteTagger
 from frustrating.features.dicts import FeatureDicts
 from frustrating.files import PathLike, check_output
 from frustrating.model.dict_model import DictModel, code_labels
-from frustrating.model.trainer import Trainer
+from frustrating.progress import no_report
+from frustrating.training.crf import Method
+from frustrating.training.dicts import train_dict_model
+from frustrating.training.examples import Job
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +127,7 @@ class CRF(SequenceEstimator):
         """
         if (X_dev is None) != (y_dev is None):
             raise SettingError("Pass both X_dev and y_dev, or neither. Domains go in as domains=.")
-        trainer = self._trainer(scheduler)
+        method = self._method()
         if self.model_filename is not None:
             check_output(self.model_filename)
         X, domains, _ = unpack(X, domains, None)
@@ -135,9 +138,15 @@ class CRF(SequenceEstimator):
             X_dev, dev_domains, _ = unpack(X_dev, None, None)
             dev = FeatureDicts.of(X_dev)
             y_dev = aligned(code_labels(y_dev, "y_dev"), "y_dev", dev.starts)
-            if dev_domains is None and trainer.mode != "union" and len(set(names)) > 1:
+            if dev_domains is None and method.mode != "union" and len(set(names)) > 1:
                 raise SettingError("X_dev needs domains too. Pass with_domains(X_dev, domains).")
-        model = DictModel.train(sentences, tags, names, sample_weight, trainer)
+        job = Job(
+            previous=vars(self).get("model_") if self.warm_start else None,
+            jobs=self.n_jobs,
+            scheduler=scheduler,
+            report=(lambda text, done, total: log.info("%s", text)) if self.verbose else no_report,
+        )
+        model = train_dict_model(sentences, tags, names, sample_weight, method, job)
         if y_dev is not None:
             log.info(
                 "Accuracy on the dev data: %.4f", _accuracy(y_dev, model.predict(dev, dev_domains))
@@ -149,7 +158,7 @@ class CRF(SequenceEstimator):
         self.model_ = model
         return self
 
-    def _trainer(self, scheduler: Any) -> Trainer:
+    def _method(self) -> Method:
         given = {
             name: _as_crfsuite_reads(name, value)
             for name, value in self.get_params(deep=False).items()
@@ -163,15 +172,8 @@ class CRF(SequenceEstimator):
                 "trainer_cls is not supported. Progress goes to the 'frustrating' logger."
             )
         crfsuite = check_options(given)
-        return Trainer(
-            check_mode(self.mode, CRF_MODES),
-            settings,
-            crfsuite=None if crfsuite["algorithm"] == "lbfgs" else crfsuite,
-            jobs=self.n_jobs,
-            scheduler=scheduler,
-            report=(lambda text, done, total: log.info("%s", text)) if self.verbose else None,
-            previous=vars(self).get("model_") if self.warm_start else None,
-        )
+        mode = check_mode(self.mode, CRF_MODES)
+        return Method(mode, settings, None if crfsuite["algorithm"] == "lbfgs" else crfsuite)
 
     def _fitted(self) -> DictModel:
         path = self.model_filename

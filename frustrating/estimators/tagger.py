@@ -1,7 +1,7 @@
 """The tagger, as a scikit-learn estimator."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from frustrating.corpus.column import Column
@@ -9,76 +9,22 @@ from frustrating.corpus.corpus import Corpus, Sentences, code_columns, domain_na
 from frustrating.errors import DataError, SettingError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
 from frustrating.features.sources import Words
-from frustrating.features.vectors import Vectors
 from frustrating.files import PathLike
 from frustrating.model.decoding import SentenceError
 from frustrating.model.model import Model, Span, spans_in_text
-from frustrating.model.recipe import Recipe
-from frustrating.model.resources import GazetteerOption
-from frustrating.model.training import train_model
+from frustrating.options.tagger import TaggerOptions
+from frustrating.training.examples import Job
+from frustrating.training.recipe import Recipe, options_of
+from frustrating.training.tagger import train_model
 
 
-class Tagger(SequenceEstimator):
+@dataclass(repr=False, eq=False, kw_only=True)
+class Tagger(SequenceEstimator, TaggerOptions):
     """Learns to tag words. The arguments are the options of `frustrating fit` (docs/api.md)."""
 
-    model_: Model
-
-    def __init__(
-        self,
-        mode: str = "daume",
-        *,
-        features: PathLike | None = None,
-        gazetteers: GazetteerOption = None,
-        clusters: PathLike | Mapping[str, str] | None = None,
-        vectors: PathLike | Vectors | None = None,
-        language: str | None = None,
-        ignore_case: bool = False,
-        tokenizer: str | None = None,
-        scheme: str | None = None,
-        labels: str | None = None,
-        engine: str = "native",
-        paper: bool = False,
-        c1: float | None = None,
-        c2: float | None = None,
-        c2_domain: float | None = None,
-        max_iterations: int | None = None,
-        tune: bool = False,
-        warm_start: bool = False,
-        epochs: int | None = None,
-        hidden_size: int | None = None,
-        dropout: float | None = None,
-        learning_rate: float | None = None,
-        batch_size: int | None = None,
-        seed: int | None = None,
-        device: str | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.mode = mode
-        self.features = features
-        self.gazetteers = gazetteers
-        self.clusters = clusters
-        self.vectors = vectors
-        self.language = language
-        self.ignore_case = ignore_case
-        self.tokenizer = tokenizer
-        self.scheme = scheme
-        self.labels = labels
-        self.engine = engine
-        self.paper = paper
-        self.c1 = c1
-        self.c2 = c2
-        self.c2_domain = c2_domain
-        self.max_iterations = max_iterations
-        self.tune = tune
-        self.warm_start = warm_start
-        self.epochs = epochs
-        self.hidden_size = hidden_size
-        self.dropout = dropout
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.seed = seed
-        self.device = device
-        self.n_jobs = n_jobs
+    scheme: str | None = None
+    warm_start: bool = False
+    n_jobs: int | None = None
 
     def fit(
         self,
@@ -96,28 +42,19 @@ class Tagger(SequenceEstimator):
         `dev` is what `tune` chooses on and what an LSTM stops by. `scheduler` is a Dask address or
         client. If training fails, the earlier model stays.
         """
-        options = self.get_params(deep=False)
-        scheme, warm_start, jobs = map(options.pop, ("scheme", "warm_start", "n_jobs"))
-        recipe = Recipe.of(**options, scheduler=scheduler)
+        recipe = Recipe.of(TaggerOptions.among(vars(self)))
         if dev is not None and not (recipe.uses_dev and isinstance(dev, Corpus)):
             raise SettingError(
                 "dev is a Corpus, as from read_corpus or Corpus.of, for tune=True or an LSTM mode."
             )
-        if warm_start and recipe.lstm:
-            raise SettingError("warm_start is an option of the CRF modes alone.")
+        recipe.check_job(scheduler, self.warm_start)
+        job = Job(
+            dev, vars(self).get("model_") if self.warm_start else None, self.n_jobs, scheduler
+        )
         self.model_ = train_model(
-            _corpus(X, y, domains, columns, scheme),
-            recipe,
-            dev=dev,
-            sample_weight=sample_weight,
-            previous=vars(self).get("model_") if warm_start else None,
-            jobs=jobs,
+            _corpus(X, y, domains, columns, self.scheme), recipe, job, sample_weight
         )
         return self
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A tagger that an earlier release pickled gets the defaults of the options added since."""
-        super().__setstate__(vars(Tagger()) | state)
 
     def _batch(self, X: Sentences, columns: Columns) -> Words:
         self.model_.use_device(self.device)
@@ -150,10 +87,10 @@ class Tagger(SequenceEstimator):
         """
         from frustrating.evaluation.evaluate import evaluate
 
-        model = self._fitted()
+        self._fitted()
         self.model_.use_device(self.device)
-        corpus = _corpus(X, y, domains, columns, model.scheme.name)
-        return (evaluate(model, corpus, self.n_jobs).micro or 0.0) / 100
+        corpus = _corpus(X, y, domains, columns, self.model_.scheme.name)
+        return (evaluate(self.model_, corpus, self.n_jobs).micro or 0.0) / 100
 
     def save(self, path: PathLike) -> None:
         self._fitted()
@@ -163,7 +100,7 @@ class Tagger(SequenceEstimator):
     def load(cls, path: PathLike) -> Self:
         """The saved tagger, with the arguments that would train it again."""
         model = Model.load(path)
-        tagger = cls(**Recipe.options_of(model.about, model.given), scheme=model.scheme.name)
+        tagger = cls(**options_of(model), scheme=model.scheme.name)
         tagger.model_ = model
         return tagger
 

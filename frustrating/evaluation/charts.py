@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from frustrating.evaluation.curves import SOURCE_ONLY, Curves
-from frustrating.evaluation.modes import title_of
 from frustrating.evaluation.results import Results
+from frustrating.experiments.curves import SOURCE_ONLY, Curves
+from frustrating.experiments.systems import title_of
 from frustrating.text import printable
 
 _BETTER, _WORSE, _UNSURE = "#0b6bb5", "#c8500a", "#7d8590"

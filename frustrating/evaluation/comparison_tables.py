@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from frustrating.evaluation.curves import SOURCE_ONLY, Curves
 from frustrating.evaluation.mistakes import count_confusions
-from frustrating.evaluation.modes import title_of
 from frustrating.evaluation.results import Line, Results
 from frustrating.evaluation.score_tables import unscored_note
 from frustrating.evaluation.significance import ALPHA, Gain
 from frustrating.evaluation.table import DAGGER, NO_SCORE, Row, Table, percent
+from frustrating.experiments.curves import SOURCE_ONLY, Curves
+from frustrating.experiments.systems import title_of
 from frustrating.text import counted
 
 _CONFUSIONS_SHOWN = 20

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,34 +15,49 @@ from frustrating.evaluation.scores import Scores, score_tags
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.model.decoding import SentenceError
-from frustrating.model.predictor import Predictor
+from frustrating.model.model import Model
+from frustrating.model.submodel import Submodel
 
 
-def evaluate(
-    model: Predictor[Extractor],
-    corpus: Corpus,
-    jobs: int | None = None,
-    told: list[str] | None = None,
-) -> Scores:
-    """`told` are the domains that the model is given, if they are not the true ones."""
-    scheme, domains = scheme_to_score(corpus, model.scheme), told or corpus.domains
+class Predictions(NamedTuple):
+    words: Column  # as the system split them
+    tags: Column
+    scheme: Scheme
+
+
+def evaluate(model: Model, corpus: Corpus, jobs: int | None = None) -> Scores:
+    return score(corpus, predict(model, corpus, jobs))
+
+
+def micro_f1(submodel: Submodel[Extractor], dev: Corpus) -> float:
+    """For training to judge itself by. From 0 to 1."""
+    return (evaluate(Model([submodel], {}, {}), dev).micro or 0.0) / 100
+
+
+def predict(model: Model, corpus: Corpus, jobs: int | None = None) -> Predictions:
     try:
-        words = _as_the_model_splits(model, corpus.tokens, domains)
-        batch = Words(words, code_columns(corpus.columns, words) if corpus.columns else {})
-        predicted = Column.of(model.predict(batch, domains, jobs=jobs), "tags")
+        words = _as_the_model_splits(model, corpus.tokens, corpus.domains)
+        batch = Words(words, code_columns(corpus.columns, words))
+        tags = model.predict(batch, corpus.domains, jobs=jobs)
     except SentenceError as error:
         text = " ".join(corpus.tokens[error.sentence][:8])
         raise DataError(f"Can't tag {text!r}: {error.problem}") from None
+    return Predictions(words, Column.of(tags, "tags"), model.scheme)
+
+
+def score(corpus: Corpus, predictions: Predictions) -> Scores:
+    words, tags, own_scheme = predictions
+    scheme = scheme_to_score(corpus, own_scheme)
     if words is corpus.tokens:
-        return score_tags(corpus.tags, predicted, corpus.domains, scheme, model.scheme)
+        return score_tags(corpus.tags, tags, corpus.domains, scheme, own_scheme)
     pieces, (in_gold, in_predicted) = _common_pieces(corpus.tokens, words)
     gold = _on_pieces(corpus.tags, scheme, in_gold, pieces.starts)
-    predicted = _on_pieces(predicted, model.scheme, in_predicted, pieces.starts)
+    predicted = _on_pieces(tags, own_scheme, in_predicted, pieces.starts)
     scores = score_tags(gold, predicted, corpus.domains, Scheme())
     return replace(scores, words=pieces, has_spans=scheme.has_spans)
 
 
-def _as_the_model_splits(model: Predictor[Extractor], tokens: Column, domains: list[str]) -> Column:
+def _as_the_model_splits(model: Model, tokens: Column, domains: list[str]) -> Column:
     if not isinstance(tokens, TextColumn):
         return tokens
     sentences = list(tokens)

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from frustrating.evaluation.modes import title_of
+from frustrating.experiments.systems import title_of
 from frustrating.text import printable
 
 _TEMPLATES = Environment(

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from frustrating.evaluation import comparison_tables as tables
 from frustrating.evaluation.charts import curve_chart, gain_chart
 from frustrating.evaluation.mistakes import Piece, only_right_in, sample_sentences, tagged_pieces
-from frustrating.evaluation.modes import title_of
 from frustrating.evaluation.pages import render
 from frustrating.evaluation.results import Results
+from frustrating.experiments.systems import title_of
 
 _EXAMPLES = 6
 _FOCUS = ("kd-l", "daume")  # the systems that the paper proposes

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from frustrating.evaluation.curves import Curves
-from frustrating.evaluation.experiment import Experiment
 from frustrating.evaluation.scores import Scores
-from frustrating.evaluation.signature import signature_of
 from frustrating.evaluation.significance import Gain, Gains
+from frustrating.experiments.curves import Curves
+from frustrating.experiments.experiment import Experiment
+from frustrating.experiments.signature import signature_of
 from frustrating.text import counted
 
 

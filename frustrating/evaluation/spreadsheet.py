@@ -3,9 +3,9 @@
 import csv
 import io
 
-from frustrating.evaluation.modes import title_of
 from frustrating.evaluation.results import Results
 from frustrating.evaluation.significance import Gain
+from frustrating.experiments.systems import title_of
 from frustrating.text import printable
 
 

@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints
+from frustrating.arrays import Bools, Floats, Ints
 from frustrating.corpus.column import Column
 from frustrating.features.properties import WordCache
 from frustrating.kernels import kernel
@@ -18,6 +18,8 @@ from frustrating.kernels import kernel
 _OTHER, _MARK, _STOP, _LOWER, _CAPITALISED, _CAPITALS = range(6)
 _COPIED_TOKENS, _COPIED_SHARE = 40_000, 0.2  # whichever is more
 _COMMON_COUNT = 15
+_SAMPLED_COPY_WEIGHT = 0.3  # heavier copies would blunt the weights that cased text shares
+_LEAST_CASED_SHARE = 0.02  # of the sentences, for a model to use capitals
 
 
 def _case_of(word: str) -> int:
@@ -41,17 +43,34 @@ def caseless_sentences(tokens: Column) -> Bools:
     return _find_caseless(cases, tokens.ids, tokens.starts)
 
 
-def common_words(lowered: Column) -> list[str]:
-    """The words that share their weights, if the caseless set learns from only a sample."""
-    return list(compress(lowered.types, (lowered.counts() >= _COMMON_COUNT).tolist()))
+def has_one_case(tokens: Column, strictly: bool) -> bool:
+    """Unless `strictly`, a few stray capitals don't count."""
+    text = "".join(tokens.types)
+    if text in (text.lower(), text.upper()):
+        return True
+    enough = max(_LEAST_CASED_SHARE * len(tokens), min(2, len(tokens) / 10))
+    return not strictly and int(np.sum(~caseless_sentences(tokens))) < enough
+
+
+def with_copies(tokens: Column, lowered: Column) -> tuple[Ints, Bools, Floats, list[str]]:
+    """The sentences to train on: all of them, then copies that are read the other way.
+
+    Gives each one's original, whether it is read as caseless, and what its weight is multiplied by.
+    Last are the words that have the same weights in both readings.
+    """
+    caseless = caseless_sentences(tokens)
+    copied = choose_copies(lowered, caseless)
+    factors, shared = np.ones(len(tokens) + len(copied)), []
+    if len(copied) < np.sum(~caseless):  # a sample is too little to learn common words from
+        factors[len(tokens) :] = _SAMPLED_COPY_WEIGHT
+        shared = list(compress(lowered.types, (lowered.counts() >= _COMMON_COUNT).tolist()))
+    rows = np.append(np.arange(len(tokens)), copied)
+    return rows, np.append(caseless, ~caseless[copied]), factors, shared
 
 
 def choose_copies(lowered: Column, caseless: Bools) -> Ints:
-    """The sentences to train on a second time, read the other way.
-
-    A small corpus is copied whole. Of a large one the cased sentences are sampled, with better odds
-    for those that have a rare word.
-    """
+    """All of a small corpus. Of a large one, a sample of the cased sentences, with better odds for
+    those that have a rare word."""
     budget = max(_COPIED_TOKENS, _COPIED_SHARE * len(lowered.ids))
     if len(lowered.ids) <= budget:
         return np.arange(len(lowered))

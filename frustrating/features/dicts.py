@@ -184,6 +184,9 @@ class AttributeIndex:
     def describe(self, attribute: int) -> str:
         return self.names[attribute]
 
+    def normalize(self, batch: FeatureDicts, kept: object) -> tuple[FeatureDicts, None]:
+        return batch, None
+
     def encode(self, batch: FeatureDicts) -> TokenFeatures:
         numbers = np.fromiter(map(self._numbers.get, batch.names, repeat(-1)), np.int32)
         return TokenFeatures(

@@ -14,9 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
-from frustrating.features.templates import FIRST, LAST
 from frustrating.features.trie import Trie, child
 from frustrating.kernels import Fields, inlined, int64, kernel
+from frustrating.limits import MAX_OFFSET
+
+FIRST, LAST = -MAX_OFFSET - 1, MAX_OFFSET + 1
+"""Offsets that stand for the sentence's first and last token."""
 
 EDGES = ["<s>", "</s>"]
 SOURCE, OFFSET, COLUMN, BASE = range(4)

@@ -7,24 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import batches_of, starts_of
+from frustrating.arrays import Bools, batches_of, starts_of
 from frustrating.corpus.normalize import LANGUAGES, compose, lower_case
-from frustrating.features.encoding import EDGES, Program, encode
-from frustrating.features.lexicons import Lexicons
+from frustrating.features.encoding import FIRST, LAST, Program, encode
 from frustrating.features.matrix import TokenFeatures
-from frustrating.features.normalizer import Normalizer
+from frustrating.features.normalizer import Normalized, Normalizer
 from frustrating.features.properties import Property
+from frustrating.features.registry import SOURCES
 from frustrating.features.sources import (
     CASELESS,
-    GazetteerSource,
+    Context,
+    Lexicons,
     Source,
     Spelling,
-    StringSource,
-    VectorSource,
     Words,
-    source_of,
+    WordSource,
 )
-from frustrating.features.templates import FIRST, LAST, Atom, Template
+from frustrating.features.templates import Atom, Template
 from frustrating.features.trie import Trie, grow
 from frustrating.sparse import ALL_ONES, Rows
 from frustrating.stored import between, check_form, names, one_of, require
@@ -48,37 +47,24 @@ class Extractor:
         vocabularies: dict[str, list[str]],
         normalizer: Normalizer,
     ) -> None:
-        self.normalizer = normalizer
         self.templates, self.spelling, self.lexicons = templates, spelling, lexicons
-        by_source: defaultdict[Property, list[Property]] = defaultdict(list)
-        for asked in dict.fromkeys(atom.property for each in templates for atom in each.atoms):
-            by_source[source_of(asked)].append(asked)
-        self.columns = [source.argument for source in by_source if source.name == "column"]
-        corrects = Property("nearest") in by_source.get(Property("word"), ())
-        nearest = self._nearest if corrects else str
-        correct = self._correct if corrects else str
-        self._has_vectors = Property("vector") in by_source
+        self.normalizer, self._vocabularies = normalizer, vocabularies
+        properties = list(dict.fromkeys(atom.property for each in templates for atom in each.atoms))
+        self.columns = [asked.argument for asked in properties if asked.name == "column"]
+        typos = normalizer.vocabulary if Property("nearest") in properties else None
+        context = Context(spelling, lexicons, vocabularies, typos)
+        by_source: defaultdict[tuple[type[Source], object], list[Property]] = defaultdict(list)
+        for asked in properties:
+            source = SOURCES[asked.name].source if asked.name in SOURCES else WordSource
+            by_source[source, source.key(asked)].append(asked)
+        self._sources = [source(own, context) for (source, _), own in by_source.items()]
+        self._is_real_valued = any(source.is_real_valued for source in self._sources)
         self._widths = np.array(list(map(len, by_source.values())), np.int64)
-        self._places: dict[Property, tuple[int, int]] = {}
-        self._sources: list[Source] = []
-        for number, (source, properties) in enumerate(by_source.items()):
-            self._places |= {asked: (number, index) for index, asked in enumerate(properties)}
-            if source.name in ("word", "column"):
-                known = [vocabularies.get(str(asked), []) for asked in properties]
-                column = source.argument or None
-                self._sources.append(
-                    StringSource(column, properties, known, spelling, lexicons, nearest)
-                )
-            elif source.name == "vector" and lexicons.vector:
-                self._sources.append(VectorSource(lexicons.vector, properties, spelling.language))
-            else:
-                self._sources.append(
-                    GazetteerSource(
-                        getattr(lexicons, source.name),
-                        properties,
-                        correct if source.name == "seen_as" else str,
-                    )
-                )
+        self._places = {
+            asked: (number, index)
+            for number, own in enumerate(by_source.values())
+            for index, asked in enumerate(own)
+        }
         self._trie: Trie
 
     @staticmethod
@@ -92,8 +78,7 @@ class Extractor:
         """An extractor that knows the attributes of `words`."""
         self = Extractor(templates, spelling, lexicons, {}, normalizer)
         for source in self._sources:
-            if isinstance(source, StringSource):
-                source.learn(words)
+            self._vocabularies |= source.learn(words)
 
         def add_conjunctions(trie: Trie) -> None:
             for batch in batches_of(np.arange(len(words.tokens)), words.starts, _BATCH_TOKENS):
@@ -104,16 +89,8 @@ class Extractor:
         self._trie = Trie.of(trie.n_roots, trie.edges())
         return self
 
-    def _nearest(self, word: str) -> str:
-        """A word that has a vector is a real one, and no typo."""
-        known = self.normalizer.vocabulary
-        return (
-            word if known is None or word in self.lexicons.vector_cluster else known.nearest(word)
-        )
-
-    def _correct(self, word: str) -> str:
-        word, known = lower_case(word, self.spelling.language), self.normalizer.vocabulary
-        return word if known and word in known else self._nearest(word)
+    def normalize(self, words: Words, kept: Bools | None) -> Normalized:
+        return self.normalizer.normalize(words, kept)
 
     def encode(self, words: Words) -> TokenFeatures:
         return self._encode(self._trie, words)
@@ -149,7 +126,7 @@ class Extractor:
         values = np.frombuffer(bytearray().join(tables), np.int32)
         sizes = [len(table) // 4 for table in tables]
         strengths = ALL_ONES
-        if self._has_vectors:
+        if self._is_real_valued:
             parts = zip(reals, sizes, strict=True)
             strengths = np.concatenate([np.ones(n) if each is None else each for each, n in parts])
         rows = encode(
@@ -199,11 +176,7 @@ class Extractor:
         return {
             "templates": self.templates,
             "spelling": self.spelling._asdict(),
-            "vocabularies": {
-                str(asked): values[len(EDGES) :]
-                for asked, values in self._values.items()
-                if source_of(asked).name in ("word", "column")
-            },
+            "vocabularies": self._vocabularies,
             "conjunctions": self._trie.keys,
         }
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from frustrating.corpus.readers.fields import plain_name
 from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
 from frustrating.corpus.readers.json_values import read_values
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Source
 from frustrating.errors import DataError
 from frustrating.files import PathLike
+from frustrating.options.reading import ReadOptions
 
 log = logging.getLogger(__name__)
 

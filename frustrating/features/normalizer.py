@@ -14,6 +14,7 @@ from frustrating.features.marks import HIDDEN, Marks, is_mark
 from frustrating.features.properties import CACHED_WORDS, WordCache
 from frustrating.features.sources import Words
 from frustrating.features.vocabulary import Vocabulary
+from frustrating.stored import check_form, strings
 
 
 class Normalized(NamedTuple):
@@ -99,8 +100,11 @@ class Normalizer:
 
     @staticmethod
     def from_state(state: dict[str, Any], language: str | None) -> "Normalizer":
-        """A model of format 1 has only the tokenizer."""
-        vocabulary, marks = state.get("vocabulary"), state.get("marks")
+        vocabulary, marks = state["vocabulary"], state["marks"]
+        if vocabulary is not None:
+            check_form(vocabulary, {"words": strings, "n_repeated": int}, "the vocabulary")
+        if marks is not None:
+            check_form(marks, [(str, str, str)], "marks")
         return Normalizer(
             Tokenizer.from_state(state["tokenizer"]),
             None if vocabulary is None else Vocabulary(**vocabulary),

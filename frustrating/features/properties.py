@@ -8,19 +8,16 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
-from frustrating.errors import SettingError, TemplateError
+from frustrating.errors import TemplateError
 
 CACHED_WORDS = 200_000
 """How many words' properties a model remembers while tagging."""
 
 PLAIN = ("bias", "word", "lower", "nearest", "shape", "long_shape", "digits", "length", "stem")
 NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster")
-NAMED = ("column", "gazetteer", "seen_as", "vector")
-KEYWORDS = ("any", "optional")
 
 Value = TypeVar("Value")
-WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
-_registered: dict[str, Callable[[str], Any]] = {}
+REGISTERED: dict[str, Callable[[str], Any]] = {}  # users' own
 
 
 class WordCache(dict[str, Value]):
@@ -45,23 +42,6 @@ class Property(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name}({self.argument})" if self.argument else self.name
-
-
-def register_property(name: str, function: WordFunction) -> WordFunction:
-    """Let templates use `name`. The function maps a word to a value, or to `None` for no value.
-
-    A model file stores only the name, so register it again before loading the model.
-    """
-    if not re.fullmatch(r"[^\W\d]\w*", name) or name.lower() in PLAIN + NUMBERED + NAMED + KEYWORDS:
-        raise SettingError(f"{name!r} is built in or is not a plain name. Choose another.")
-    if not callable(function):
-        raise SettingError(f"The property {name!r} needs a function, not {function!r}.")
-    _registered[name] = function
-    return function
-
-
-def registered_names() -> list[str]:
-    return list(_registered)
 
 
 class _Shapes(dict[int, str]):
@@ -125,10 +105,10 @@ def word_function(
             from nltk.stem.snowball import SnowballStemmer
 
             return SnowballStemmer(language).stem, True
-    if asked.name not in _registered:
+    if asked.name not in REGISTERED:
         raise TemplateError(
             f"This model uses the word property {asked.name!r}, which was written in Python. "
             f"Call frustrating.register_property({asked.name!r}, function) before loading it."
         )
-    function = _registered[asked.name]
+    function = REGISTERED[asked.name]
     return lambda word: None if (value := function(word)) is None else str(value), False

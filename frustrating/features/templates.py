@@ -12,33 +12,28 @@ optional gazetteer[0]        left out if what it needs was not given
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.errors import SettingError, TemplateError, listing, suggest
-from frustrating.features.properties import NAMED, NUMBERED, PLAIN, Property, registered_names
+from frustrating.features.encoding import FIRST, LAST
+from frustrating.features.properties import NUMBERED, PLAIN, REGISTERED, Property
+from frustrating.features.registry import SOURCES, Offer
 from frustrating.files import PathLike
 from frustrating.limits import MAX_OFFSET, MAX_TEMPLATES
 
-FIRST, LAST = -MAX_OFFSET - 1, MAX_OFFSET + 1
-"""Offsets that stand for the sentence's first and last token."""
+WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
 
 BUILT_IN = ("default", "paper", "plain")
 _ENDS = {"first": FIRST, "last": LAST}
 _ATOM = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?\s*(?:\[([^\[\]]*)\])?")
 _RANGE = re.compile(r"([+-]?\d{1,9})(?:\s*\.\.\s*([+-]?\d{1,9}))?")
 _SETTINGS = {"@scheme": ("bio", "bilou"), "@case": ("adapt", "literal")}  # the default is first
-_NEEDS = {
-    "column": "a column in the data",
-    "gazetteer": "--gazetteer",
-    "seen_as": "spans in the training data",
-    "stem": "--language, with a language that has a Snowball stemmer",
-    "vector": "--vectors",
-    "vector_cluster": "--vectors",
-}
+_NAMED = tuple(name for name in SOURCES if name not in PLAIN + NUMBERED)  # these take names
+_BUILT_IN_PROPERTIES = PLAIN + NUMBERED + _NAMED
 
 
 class Atom(NamedTuple):
@@ -62,11 +57,15 @@ class FeatureSet(NamedTuple):
     text: str
 
     @staticmethod
-    def load(features: PathLike, encoding: str | None = None) -> "FeatureSet":
-        """From a built-in name, a path, or the text itself if that has a line break or a `[`."""
+    def load(features: PathLike, encoding: str | None = None, prefix: str = "") -> "FeatureSet":
+        """From a built-in name, a path, or the text itself if that has a line break or a `[`.
+
+        A built-in set's version with that `prefix` is taken, if it has one.
+        """
         source = os.fspath(features)
         if source in BUILT_IN:
-            path = Path(__file__).with_name(f"{source}.templates")
+            paths = (Path(__file__).with_name(f"{each}{source}.templates") for each in (prefix, ""))
+            path = next(filter(Path.exists, paths))
             return FeatureSet(source, path.read_text("utf-8"))
         if os.path.exists(source):
             text = "\n".join(line for _, line in read_lines(Path(source), encoding))
@@ -91,15 +90,25 @@ class Templates(NamedTuple):
         return any(a.property == ("column", name) for each in self.templates for a in each.atoms)
 
 
-Available = Mapping[str, Sequence[str]]
-"""For each property in `_NEEDS` that can be used, the arguments that it may take."""
+def register_property(name: str, function: WordFunction) -> WordFunction:
+    """Let templates use `name`. The function maps a word to a value, or to `None` for no value.
+
+    A model file stores only the name, so register it again before loading the model.
+    """
+    is_taken = name.lower() in (*_BUILT_IN_PROPERTIES, "any", "optional")
+    if is_taken or not re.fullmatch(r"[^\W\d]\w*", name):
+        raise SettingError(f"{name!r} is built in or is not a plain name. Choose another.")
+    if not callable(function):
+        raise SettingError(f"The property {name!r} needs a function, not {function!r}.")
+    REGISTERED[name] = function
+    return function
 
 
 class _Unavailable(TemplateError):
     pass
 
 
-def parse_templates(features: FeatureSet, available: Available, lenient: bool = False) -> Templates:
+def parse_templates(features: FeatureSet, offer: Offer, lenient: bool = False) -> Templates:
     """If `lenient`, every line is optional."""
     templates: dict[Template, None] = {}
     settings = {name: values[0] for name, values in _SETTINGS.items()}
@@ -110,7 +119,7 @@ def parse_templates(features: FeatureSet, available: Available, lenient: bool = 
             if line.startswith("@"):
                 settings |= _setting(line)
             elif line:
-                templates.update(dict.fromkeys(_expand(line, available)))
+                templates.update(dict.fromkeys(_expand(line, offer)))
                 _check_count(len(templates))
         except TemplateError as error:
             if not ((optional or lenient) and isinstance(error, _Unavailable)):
@@ -139,12 +148,13 @@ def _check_count(count: int) -> None:
         raise TemplateError(f"this makes over {MAX_TEMPLATES:,} templates, which is the limit.")
 
 
-def _expand(line: str, available: Available) -> list[Template]:
+def _expand(line: str, offer: Offer) -> list[Template]:
     is_bag, line = _keyword("any", line)
-    terms = [_term(text.strip(), available) for text in line.split("&")]
+    terms = [_term(text.strip(), offer) for text in line.split("&")]
     _check_count(math.prod(len(properties) * len(offsets) for properties, offsets, _ in terms))
-    if len(terms) > 1 and any(each.name == "vector" for term in terms for each in term[0]):
-        raise TemplateError("vector has real values, so it can't be part of a conjunction.")
+    for name in {each.name for term in terms for each in term[0]}.intersection(SOURCES):
+        if len(terms) > 1 and SOURCES[name].source.is_real_valued:
+            raise TemplateError(f"{name} has real values, so it can't be part of a conjunction.")
     choices = [[Atom(*pair) for pair in product(*term[:2])] for term in terms]
     templates = []
     for atoms in product(*choices):
@@ -155,7 +165,7 @@ def _expand(line: str, available: Available) -> list[Template]:
     return templates
 
 
-def _term(text: str, available: Available) -> tuple[list[Property], list[int], str]:
+def _term(text: str, offer: Offer) -> tuple[list[Property], list[int], str]:
     """The properties and offsets of `name(arguments)[offsets]`, and the offsets as written."""
     match = _ATOM.fullmatch(text)
     if not match:
@@ -168,7 +178,7 @@ def _term(text: str, available: Available) -> tuple[list[Property], list[int], s
     for part in written.lower().split(","):
         offsets += [_ENDS[part]] if part in _ENDS else _numbers(part, -MAX_OFFSET, "an offset")
     arguments = [part.strip() for part in match[2].split(",")] if match[2] else []
-    return list(_properties(match[1], arguments, available)), offsets, written
+    return list(_properties(match[1], arguments, offer)), offsets, written
 
 
 def _numbers(text: str, least: int, what: str) -> range:
@@ -183,32 +193,31 @@ def _numbers(text: str, least: int, what: str) -> range:
     return range(low, high + 1)
 
 
-def _properties(name: str, arguments: list[str], available: Available) -> Iterator[Property]:
-    columns = available.get("column", [])
-    if name.lower() in PLAIN + NUMBERED + NAMED:
+def _properties(name: str, arguments: list[str], offer: Offer) -> Iterator[Property]:
+    columns = offer.columns
+    if name.lower() in _BUILT_IN_PROPERTIES:
         name = name.lower()
-    elif name not in registered_names():
+    elif name not in REGISTERED:
         if name not in columns or arguments:
-            known = [*PLAIN, *NUMBERED, *NAMED, *registered_names(), *columns]
+            known = [*_BUILT_IN_PROPERTIES, *REGISTERED, *columns]
             raise _Unavailable(
                 f"{name!r} is neither a word property nor a column of the data. "
                 + suggest(name, known)
             )
         name, arguments = "column", [name]
-    if name in _NEEDS and name not in available:
-        raise _Unavailable(f"{name} needs {_NEEDS[name]}.")
+    choices = SOURCES[name].arguments(offer) if name in SOURCES else ()
+    if choices is None:
+        raise _Unavailable(f"{name} needs {SOURCES[name].needs}.")
 
     if name in NUMBERED:
         if not arguments:
             raise TemplateError(f"{name} needs a length, like {name}(3).")
         for argument in arguments:
             yield from (Property(name, str(size)) for size in _numbers(argument, 1, "a length"))
-    elif name in NAMED:
-        for argument in arguments or available[name]:
-            if argument not in available[name]:
-                raise _Unavailable(
-                    f"there is no {name} {argument!r}, only {listing(available[name])}."
-                )
+    elif name in _NAMED:
+        for argument in arguments or choices:
+            if argument not in choices:
+                raise _Unavailable(f"there is no {name} {argument!r}, only {listing(choices)}.")
             yield Property(name, argument)
     elif arguments:
         raise TemplateError(f"{name} takes no arguments. Offsets go in brackets, like {name}[-1].")

@@ -14,11 +14,10 @@ from frustrating.corpus.readers.conll import split_on_spaces
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.errors import DataError
 from frustrating.files import PathLike
+from frustrating.stored import array_of, check_form, require, strings
 
 log = logging.getLogger(__name__)
 
-# Vectors travel in the model. In a CRF, each dimension also costs a weight per label and domain.
-CRF_DIMENSIONS, LSTM_DIMENSIONS = 50, 300
 _SAMPLE_WORDS = 20_000  # the commonest words decide which directions are kept
 _TREE_DEPTH = 12
 _ROUNDS = 6
@@ -55,7 +54,10 @@ class Vectors:
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> "Vectors":
-        return Vectors(state["words"], state["values"].reshape(len(state["words"]), -1))
+        check_form(state, {"words": strings, "values": array_of(np.float16, 2)}, "vectors")
+        words, values = state["words"], state["values"]
+        require(len(words) == len(values) and values.size, "the vectors don't fit their words")
+        return Vectors(words, values)
 
 
 def _bisect(points: Floats) -> Any:
@@ -81,7 +83,7 @@ def read_vectors(
     path: PathLike,
     language: str | None = None,
     encoding: str | None = None,
-    most_dimensions: int = CRF_DIMENSIONS,
+    most_dimensions: int = 50,
 ) -> Vectors:
     """Of "Bush" and "bush", the earlier one is kept. Long vectors are shortened by PCA."""
     lines = (

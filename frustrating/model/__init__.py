@@ -1,1 +1,1 @@
-"""Trained taggers: making them, using them and storing them."""
+"""Trained models: routing, scoring, decoding and explaining, and their file."""

@@ -54,11 +54,13 @@ def pack(kind: str, tree: dict[str, Any]) -> list[bytes]:
     return [_HEADER.pack(MAGIC, FORMAT_VERSION, digest.digest()), *body]
 
 
-def read_archive(path: PathLike, kind: str, build: Callable[[dict[str, Any]], Loaded]) -> Loaded:
-    """What `build` makes of the file's tree."""
+def read_archive(
+    path: PathLike, kind: str, build: Callable[[dict[str, Any], int], Loaded]
+) -> Loaded:
+    """What `build` makes of the file's tree and its format version."""
     try:
         with open(path, "rb") as file:
-            checksum = _read_header(path, file.read(_HEADER.size))
+            version, checksum = _read_header(path, file.read(_HEADER.size))
             _check_size(path, os.fstat(file.fileno()).st_size)
             body = bytearray(file.read())
     except OSError as error:
@@ -78,7 +80,7 @@ def read_archive(path: PathLike, kind: str, build: Callable[[dict[str, Any]], Lo
         tree = json.loads(body[8:arrays_at], object_hook=restore)
         if tree["kind"] != kind:
             raise ModelError(f"{path} holds {_KINDS[tree['kind']]}, not {_KINDS[kind]}.")
-        return build(tree)
+        return build(tree, version)
     except (ModelError, SettingError, TemplateError):  # such as an extra that isn't installed
         raise
     except (
@@ -92,7 +94,7 @@ def read_archive(path: PathLike, kind: str, build: Callable[[dict[str, Any]], Lo
         raise ModelError(f"{path} does not hold a valid model ({e!r:.100}).") from None
 
 
-def _read_header(path: PathLike, header: bytes) -> bytes:
+def _read_header(path: PathLike, header: bytes) -> tuple[int, bytes]:
     if header.startswith(b"lCRF"):
         raise ModelError(f"{path} is a CRFsuite model. Open it with frustrating.CRF.from_crfsuite.")
     if not header or not header.startswith(MAGIC[: len(header)]):
@@ -105,7 +107,7 @@ def _read_header(path: PathLike, header: bytes) -> bytes:
             f"{path} has format version {version}, and this release reads versions up to "
             f"{FORMAT_VERSION}. Upgrade frustrating, unless the file is damaged."
         )
-    return bytes(checksum)
+    return version, checksum
 
 
 def _check_size(path: PathLike, size: int) -> None:

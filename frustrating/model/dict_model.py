@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from frustrating.adaptation import SHARED
-from frustrating.arrays import Ints
-from frustrating.corpus.column import Column, in_order_met
+from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, domain_names
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme
 from frustrating.crf.crfsuite_file import read_crfsuite
@@ -18,41 +17,14 @@ from frustrating.crf.problem import Outcome, View, Weights
 from frustrating.features.augment import copy_name
 from frustrating.features.dicts import AttributeIndex, FeatureDicts
 from frustrating.files import PathLike
-from frustrating.model.archive import pack, read_archive, write_archive
-from frustrating.model.gold import Gold
-from frustrating.model.groups import Prepared
-from frustrating.model.labeller import Labeller
-from frustrating.model.predictor import Part, Predictor
-from frustrating.model.trainer import Trainer, usable_sentences
+from frustrating.model.archive import FORMAT_VERSION, pack, read_archive, write_archive
+from frustrating.model.migrations import dict_model_from_version_1
+from frustrating.model.predictor import Predictor
+from frustrating.model.submodel import FeatureWeights, LabelSpace, Submodel
 from frustrating.stored import NUMBER, check_form, names, require
 
 
 class DictModel(Predictor[AttributeIndex]):
-    @staticmethod
-    def train(
-        sentences: FeatureDicts,
-        tags: Column,
-        domains: list[str],
-        sample_weight: Iterable[float] | None,
-        trainer: Trainer,
-    ) -> "DictModel":
-        """`tags` are from `code_labels`."""
-        usable, weights = usable_sentences(sentences.starts, sample_weight)
-
-        def prepare(numbers: Ints) -> Prepared[AttributeIndex]:
-            group, own_tags = (
-                sentences.take(usable[numbers]).in_order_met(),
-                tags.take(usable[numbers]),
-            )
-            gold = Gold.as_they_come(
-                Column(*in_order_met(own_tags.types, own_tags.ids), own_tags.starts),
-                _scheme_if_any(own_tags),
-            )
-            gold = gold._replace(labels=list(map(_unescaped, gold.labels)))
-            return Prepared(AttributeIndex(group.names), group, gold, group.units())
-
-        return DictModel(trainer.train([domains[n] for n in usable], weights[usable], prepare))
-
     @staticmethod
     def from_crfsuite(path: PathLike) -> "DictModel":
         """The file doesn't say which tags may follow which, so all may."""
@@ -63,18 +35,21 @@ class DictModel(Predictor[AttributeIndex]):
             len(attributes), found.attributes, blocks, found.labels, found.values, found.transitions
         )
         view = View(np.array([SHARED], np.int32), np.arange(len(labels), dtype=np.int32))
-        scheme = _scheme_if_any(code_labels([labels], "labels"))
+        scheme = scheme_if_any(code_labels([labels], "labels"))
         outcome = Outcome(math.nan, 0, "CRFsuite trained it")
         anything = np.ones((len(labels) + 1,) * 2, bool)
-        labeller = Labeller(
-            labels, [DEFAULT_DOMAIN], [view], weights, outcome, scheme, scheme, anything
+        space = LabelSpace(
+            labels, [DEFAULT_DOMAIN], [view], weights.transitions, scheme, scheme, anything
         )
-        return DictModel([Part(AttributeIndex(attributes), labeller)])
+        index = AttributeIndex(attributes)
+        return DictModel([Submodel(index, space, FeatureWeights(index, weights, [view]), outcome)])
 
     @cached_property
     def labels(self) -> list[str]:
         """In the order that training met them."""
-        return list(dict.fromkeys(label for part in self.parts for label in part.labeller.labels))
+        return list(
+            dict.fromkeys(label for submodel in self.submodels for label in submodel.space.labels)
+        )
 
     def probability(self, sentence: FeatureDicts, domain: str | None, labels: list[str]) -> float:
         """Of one sentence's having those labels."""
@@ -83,32 +58,35 @@ class DictModel(Predictor[AttributeIndex]):
         states = {label: state for state, label in enumerate(decoder.states.tags)}
         if not labels or not states.keys() >= set(labels):
             return float(not labels)
-        scores = self._scores(route, sentence)[:, : len(states)]
+        scores = self.submodels[route.submodel].scorer.scores(route.view, sentence)[
+            :, : len(states)
+        ]
         posterior = Posterior(scores, decoder.chain, decoder.reversed_chain)
         return posterior.path_probability(np.array([states[label] for label in labels]))
 
     def state_weights(self) -> Iterator[tuple[tuple[str, str], float]]:
         """By attribute and label. A domain's own attributes are named as `augment` names them."""
-        for index, labeller in self.parts:
-            owners, weights = self.block_owners(labeller), labeller.weights
+        for submodel in self.submodels:
+            index, space, weights = submodel.encoder, submodel.space, submodel.weights
+            owners = self.block_owners(space)
             columns = (weights.attributes(), weights.blocks, weights.labels, weights.values)
             for attribute, block, label, value in zip(*(c.tolist() for c in columns), strict=True):
                 name = index.names[attribute]
                 yield (
                     (
                         copy_name(name, owners[block]) if self.needs_domain else name,
-                        labeller.labels[label],
+                        space.labels[label],
                     ),
                     value,
                 )
 
     def transition_weights(self) -> Iterator[tuple[tuple[str, str], float]]:
         """By label and next label. In NoAdapt, both are named as their domain's."""
-        for _, labeller in self.parts:
-            labels = labeller.labels
-            if len(self.parts) > 1:
-                labels = [copy_name(label, labeller.domains[0]) for label in labels]
-            transitions = labeller.weights.transitions
+        for space in (submodel.space for submodel in self.submodels):
+            labels = space.labels
+            if len(self.submodels) > 1:
+                labels = [copy_name(label, space.domains[0]) for label in labels]
+            transitions = space.transitions
             for before, after in np.argwhere(transitions).tolist():
                 yield (labels[before], labels[after]), float(transitions[before, after])
 
@@ -122,32 +100,27 @@ class DictModel(Predictor[AttributeIndex]):
     def load(path: PathLike, known: Iterable[str]) -> tuple["DictModel", dict[str, Any]]:
         """And the settings that were saved with it, whose names must be `known`."""
 
-        def build(tree: dict[str, Any]) -> tuple[DictModel, dict[str, Any]]:
+        def build(tree: dict[str, Any], version: int) -> tuple[DictModel, dict[str, Any]]:
             check_form(tree, {"settings": {str: str | NUMBER}})
             require(set(known).issuperset(tree["settings"]), "a setting is unknown")
-            return DictModel._from_state(tree["parts"]), tree["settings"]
+            return DictModel._from_state(tree["parts"], version), tree["settings"]
 
         return read_archive(path, "crf", build)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return DictModel._from_state, (self._state(),)
+        return DictModel._from_state, (self._state(), FORMAT_VERSION)
 
     def _state(self) -> list[dict[str, Any]]:
-        return [
-            {"attributes": index.names, "crf": labeller.state()} for index, labeller in self.parts
-        ]
+        return [{"attributes": each.encoder.names, **each.state()} for each in self.submodels]
 
     @staticmethod
-    def _from_state(parts: list[dict[str, Any]]) -> "DictModel":
-        check_form(parts, [{"attributes": names}])
+    def _from_state(states: list[dict[str, Any]], version: int = 1) -> "DictModel":
+        """Pickles name this method, and those of version 1 give no version."""
+        if version == 1:
+            states = dict_model_from_version_1(states)
+        check_form(states, [{"attributes": names}])
         return DictModel(
-            [
-                Part(
-                    AttributeIndex(part["attributes"]),
-                    Labeller.from_state(part["crf"], len(part["attributes"])),
-                )
-                for part in parts
-            ]
+            [Submodel.from_state(own, AttributeIndex(own["attributes"]), "daume") for own in states]
         )
 
 
@@ -164,13 +137,13 @@ def code_labels(y: Sentences, name: str) -> Column:
     return Column.of(map(escaped, y) if is_lists else y, name, unknown=True)
 
 
-def _unescaped(label: str) -> str:
+def unescaped(label: str) -> str:
     return label if label.strip("\0") else label[1:]
 
 
-def _scheme_if_any(tags: Column) -> Scheme:
+def scheme_if_any(tags: Column) -> Scheme:
     """Labels that follow no scheme are simply classes. An empty one is outside every span."""
-    tags = Column(list(map(_unescaped, tags.types)), tags.ids, tags.starts)
+    tags = Column(list(map(unescaped, tags.types)), tags.ids, tags.starts)
     try:
         return detect_scheme(tags)
     except TagError:

@@ -11,7 +11,7 @@ from frustrating.corpus.column import Column
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.model.model import Model
-from frustrating.model.predictor import Part
+from frustrating.model.submodel import Submodel
 from frustrating.sparse import multiply
 
 
@@ -42,7 +42,7 @@ class Explanation(NamedTuple):
 
 
 def _feature(
-    part: Part[Extractor],
+    submodel: Submodel[Extractor],
     owners: dict[int, str | None],
     attribute: int,
     label: int,
@@ -50,7 +50,7 @@ def _feature(
     shared_scale: float = 1,
 ) -> Feature:
     """With the weights of the blocks in `owners`."""
-    weights = part.labeller.weights
+    weights = submodel.weights
     found = {
         owners[int(weights.blocks[index])]: float(value * weights.values[index])
         for index in range(weights.starts[attribute], weights.starts[attribute + 1])
@@ -58,8 +58,8 @@ def _feature(
     }
     own = {domain: weight for domain, weight in found.items() if domain is not None}
     return Feature(
-        part.encoder.describe(attribute),
-        part.labeller.labels[label],
+        submodel.encoder.describe(attribute),
+        submodel.space.labels[label],
         shared_scale * found.get(None, 0.0),
         own,
     )
@@ -71,22 +71,22 @@ def strongest_features(
     """For each slot of those domains, the features that most favour it. Given a `word`, only
     the features of which it is the value."""
     merged: defaultdict[str, dict[tuple[str, str], Feature]] = defaultdict(dict)
-    for part in model.parts:
-        labeller, weights = part.labeller, part.labeller.weights
+    for submodel in model.submodels:
+        space, weights = submodel.space, submodel.weights
         views = [
             v
-            for n, v in enumerate(labeller.views)
-            if labeller.domains[n] in domains or not model.needs_domain
+            for n, v in enumerate(space.views)
+            if space.domains[n] in domains or not model.needs_domain
         ]
         owners = {
             b: name
-            for b, name in model.block_owners(part.labeller).items()
+            for b, name in model.block_owners(submodel.space).items()
             if name is None or name in domains
         }
-        attributes, n_labels = weights.attributes(), len(labeller.labels)
+        attributes, n_labels = weights.attributes(), len(space.labels)
         wanted = np.isin(weights.blocks, list(owners))
         if word is not None:
-            wanted &= np.isin(attributes, part.encoder.attributes_with_value(word))
+            wanted &= np.isin(attributes, submodel.encoder.attributes_with_value(word))
         pairs, pair_ids = np.unique(
             (attributes.astype(np.int64) * n_labels + weights.labels)[wanted], return_inverse=True
         )
@@ -98,10 +98,10 @@ def strongest_features(
         ]
         ranked_labels = ranked % n_labels
         for label in sorted({int(label) for view in views for label in view.labels}):
-            if (slot := labeller.inner_scheme.read(labeller.labels[label]).slot) is None:
+            if (slot := space.inner_scheme.read(space.labels[label]).slot) is None:
                 continue
             for pair in ranked[ranked_labels == label][:top].tolist():
-                feature = _feature(part, owners, pair // n_labels, label)
+                feature = _feature(submodel, owners, pair // n_labels, label)
                 earlier = merged[slot].setdefault(feature[:2], feature)
                 earlier.own.update(feature.own)
     return {slot: _ranked(merged[slot].values())[:top] for slot in sorted(merged)}
@@ -110,23 +110,25 @@ def strongest_features(
 def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[Explanation], float]:
     """Each token's part in the best path, and that path's score, which they add up to."""
     route = model.route(domain)
-    part, decoder = model.parts[route.part], model.decoder(route)
+    submodel, decoder = model.submodels[route.submodel], model.decoder(route)
     words = Words(Column.of([tokens], "tokens"), {})
     [analysis] = model.analyse(words, domain)
-    features = part.encoder.encode(part.encoder.normalizer.normalize(words).words)
+    features = submodel.encoder.encode(submodel.encoder.normalizer.normalize(words).words)
     rows = multiply(features.tokens, features.item_attributes(), features.n_attributes)
     owners = {
-        b: name for b, name in model.block_owners(part.labeller).items() if b in decoder.view.blocks
+        b: name
+        for b, name in model.block_owners(submodel.space).items()
+        if b in decoder.view.blocks
     }
     labels = decoder.view.labels[decoder.states.labels[analysis.path]]
-    transitions = [0.0, *part.labeller.weights.transitions[labels[:-1], labels[1:]].tolist()]
+    transitions = [0.0, *submodel.weights.transitions[labels[:-1], labels[1:]].tolist()]
     # A hidden mark has no features.
     explanations = [Explanation(*each, 0.0, []) for each in zip(tokens, analysis.tags, strict=True)]
     scale = decoder.view.shared_scale
     for position, (token, label) in enumerate(zip(analysis.shown, labels, strict=True)):
         entries = range(rows.starts[position], rows.starts[position + 1])
         found = [
-            _feature(part, owners, int(rows.indices[e]), label, rows.values[e], scale)
+            _feature(submodel, owners, int(rows.indices[e]), label, rows.values[e], scale)
             for e in entries
         ]
         active = _ranked([feature for feature in found if feature.shared or feature.own])

@@ -2,28 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
+from frustrating.adaptation import MODES
 from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import SettingError
-from frustrating.extras import neural
 from frustrating.features.extractor import Extractor
-from frustrating.features.lexicons import Lexicons
 from frustrating.features.normalizer import Normalizer
+from frustrating.features.registry import lexicon_states, load_lexicons
+from frustrating.features.sources import Lexicons
 from frustrating.files import PathLike
-from frustrating.model.archive import pack, read_archive, write_archive
+from frustrating.model.archive import FORMAT_VERSION, pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
-from frustrating.model.labeller import Labeller
-from frustrating.model.predictor import Part, Predictor
-from frustrating.model.recipe import Recipe
-from frustrating.stored import NUMBER, check_form, strings
+from frustrating.model.migrations import tagger_from_version_1
+from frustrating.model.predictor import Predictor
+from frustrating.model.submodel import Submodel
+from frustrating.options.tagger import TaggerOptions
+from frustrating.stored import NUMBER, check_form, one_of, strings
 
-_FORM = {"about": {"version": str, "data": {"sentences": int, "tokens": int, "hash": str}}}
-_TUNED_FORM = {"domains": strings, "c2": NUMBER, "c2_domain": NUMBER | None}
-_NORMALIZER_FORMS = {
-    "vocabulary": {"words": strings, "n_repeated": int},
-    "marks": [(str, str, str)],
+_FORM = {
+    "about": {
+        **dict.fromkeys(("version", "features", "templates"), str),
+        "mode": one_of(MODES),
+        "language": str | None,
+        "tokenizer": str | None,
+        "data": {"sentences": int, "tokens": int, "hash": str},
+    }
 }
+_TUNED_FORM = {"domains": strings, "c2": NUMBER, "c2_domain": NUMBER | None}
 
 
 @dataclass(frozen=True)
@@ -50,27 +56,23 @@ def spans_in_text(analysis: Analysis, text: str, offsets: Offsets, confidence: b
 
 
 class Model(Predictor[Extractor]):
-    training_step = "iteration"  # what its outcomes count
-
     def __init__(
-        self,
-        parts: Sequence[Part[Extractor]],
-        given: Lexicons,
-        about: dict[str, Any],
+        self, submodels: Sequence[Submodel[Extractor]], given: Lexicons, about: dict[str, Any]
     ) -> None:
-        """All the parts share the lexicons that the user has `given`.
-        `about` records the settings and the training data."""
-        super().__init__(parts)
+        """The submodels share the lexicons that the user has `given`. `about` records the options
+        and the training data."""
+        super().__init__(submodels)
         self.given, self.about = given, about
 
-    @property
-    def n_weights(self) -> int:
-        return sum(len(part.labeller.weights.values) for part in self.parts)
+    def split(self, text: str, domain: str | None, sentence: int = 0) -> Offsets:
+        """Where the text's tokens are, if it is split as the training data was."""
+        extractor = self.submodels[self.route(domain, sentence).submodel].encoder
+        return extractor.normalizer.tokenizer.offsets(text)
 
     def use_device(self, device: str | None) -> None:
         """Where to tag. `None` leaves the choice to the model."""
-        if device is not None:
-            raise SettingError("--device is an option of the LSTM modes, and this model is a CRF.")
+        for submodel in self.submodels:
+            submodel.scorer.use_device(device)
 
     def save(self, path: PathLike) -> None:
         write_archive(path, pack("tagger", self._state()))
@@ -80,35 +82,40 @@ class Model(Predictor[Extractor]):
         return read_archive(path, "tagger", Model._from_state)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model._from_state, (self._state(),)
+        return Model._from_state, (self._state(), FORMAT_VERSION)
 
     def _state(self) -> dict[str, Any]:
-        parts = [
-            {
-                **part.encoder.normalizer.state(),
-                "lexicons": part.encoder.lexicons.state(besides=self.given),
-                "extractor": part.encoder.state(),
-                "crf": part.labeller.state(),
+        def state_of(submodel: Submodel[Extractor]) -> dict[str, Any]:
+            extractor = submodel.encoder
+            learned = {
+                name: each for name, each in extractor.lexicons.items() if name not in self.given
             }
-            for part in self.parts
-        ]
-        return {"about": self.about, "lexicons": self.given.state(), "parts": parts}
+            return {
+                "normalizer": extractor.normalizer.state(),
+                "lexicons": lexicon_states(learned),
+                "extractor": extractor.state(),
+                **submodel.state(),
+            }
+
+        submodels = list(map(state_of, self.submodels))
+        return {"about": self.about, "lexicons": lexicon_states(self.given), "submodels": submodels}
 
     @staticmethod
-    def _from_state(state: dict[str, Any]) -> "Model":
-        if "networks" in state:
-            return cast(Model, neural("model").NeuralModel.from_state(state))
+    def _from_state(state: dict[str, Any], version: int = 1) -> "Model":
+        """Pickles name this method, and those of version 1 give no version."""
+        if version == 1:
+            state = tagger_from_version_1(state)
         check_form(state, _FORM)
-        Recipe.check_summary(state["about"])
-        check_form(state["about"].get("tuned", []), [_TUNED_FORM], "tuned")
-        given = Lexicons.from_state(state["lexicons"])
-        parts = []
-        for part in state["parts"]:
-            for name, form in _NORMALIZER_FORMS.items():
-                if part.get(name) is not None:
-                    check_form(part[name], form, name)
-            lexicons = given.joined(Lexicons.from_state(part["lexicons"]))
-            normalizer = Normalizer.from_state(part, part["extractor"]["spelling"]["language"])
-            extractor = Extractor.from_state(part["extractor"], lexicons, normalizer)
-            parts.append(Part(extractor, Labeller.from_state(part["crf"], extractor.n_attributes)))
-        return Model(parts, given, state["about"])
+        about, given, submodels = state["about"], load_lexicons(state["lexicons"]), []
+        check_form(about.get("tuned", []), [_TUNED_FORM], "tuned")
+        try:
+            TaggerOptions.among(about).resolved()
+        except SettingError as error:
+            raise ValueError(str(error)) from None
+        for own in state["submodels"]:
+            lexicons = given | load_lexicons(own["lexicons"])
+            language = own["extractor"]["spelling"]["language"]
+            normalizer = Normalizer.from_state(own["normalizer"], language)
+            extractor = Extractor.from_state(own["extractor"], lexicons, normalizer)
+            submodels.append(Submodel.from_state(own, extractor, about["mode"]))
+        return Model(submodels, given, about)

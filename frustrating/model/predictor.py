@@ -3,23 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from frustrating.adaptation import SHARED, own_block
-from frustrating.arrays import Floats, Ints, batches_of
+from frustrating.arrays import Ints, batches_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
 from frustrating.corpus.normalize import compose
-from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import listing, suggest
-from frustrating.features.extractor import Extractor
 from frustrating.features.marks import HIDDEN
-from frustrating.features.matrix import TokenFeatures
-from frustrating.features.sources import Words
 from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
-from frustrating.model.labeller import Labeller
+from frustrating.model.submodel import AnyEncoder, Batch, LabelSpace, Submodel
 from frustrating.threads import count_threads, thread_map
 
 _BATCH_TOKENS = 8_000
@@ -27,44 +23,19 @@ _THREADED_TOKENS = 3_000  # on fewer, starting threads costs more than it saves
 Result = TypeVar("Result")
 
 
-class Batch(Protocol):
-    """Sentences, in the form that an encoder takes."""
-
-    @property
-    def starts(self) -> Ints: ...
-    def take(self, sentences: Ints) -> Self: ...
-
-
-class Encoder(Protocol):
-    @property
-    def n_attributes(self) -> int: ...
-    def encode(self, batch: Any, /) -> TokenFeatures: ...
-    def describe(self, attribute: int) -> str: ...
-
-
-AnyEncoder = TypeVar("AnyEncoder", bound=Encoder)
-
-
-class Part(NamedTuple, Generic[AnyEncoder]):
-    """The model of a group of domains. NoAdapt has one per domain, and the other modes one."""
-
-    encoder: AnyEncoder
-    labeller: Labeller
-
-
 class Route(NamedTuple):
-    part: int
+    submodel: int
     view: int
 
 
 class Predictor(Generic[AnyEncoder]):
-    def __init__(self, parts: Sequence[Part[AnyEncoder]]) -> None:
-        self.parts = parts
-        self.scheme = parts[0].labeller.scheme
+    def __init__(self, submodels: Sequence[Submodel[AnyEncoder]]) -> None:
+        self.submodels = submodels
+        self.scheme = submodels[0].space.scheme
         self._routes = {
-            compose(domain): Route(number, view % len(part.labeller.views))
-            for number, part in enumerate(parts)
-            for view, domain in enumerate(part.labeller.domains)
+            compose(domain): Route(number, view % len(submodel.space.views))
+            for number, submodel in enumerate(submodels)
+            for view, domain in enumerate(submodel.space.domains)
         }
         self.domains = sorted(self._routes)
         self.needs_domain = len(set(self._routes.values())) > 1
@@ -74,10 +45,10 @@ class Predictor(Generic[AnyEncoder]):
         """Every tag that the model can give."""
         return sorted({t for r in set(self._routes.values()) for t in self.decoder(r).states.tags})
 
-    def block_owners(self, labeller: Labeller) -> dict[int, str | None]:
+    def block_owners(self, space: LabelSpace) -> dict[int, str | None]:
         """The domain that each of a part's blocks belongs to, or `None` if it is shared."""
-        owners = {own_block(number): name for number, name in enumerate(labeller.domains)}
-        return {SHARED: labeller.domains[0] if len(self.parts) > 1 else None, **owners}
+        owners = {own_block(number): name for number, name in enumerate(space.domains)}
+        return {SHARED: space.domains[0] if len(self.submodels) > 1 else None, **owners}
 
     def route(self, domain: str | None, sentence: int = 0) -> Route:
         if not self.needs_domain:
@@ -95,16 +66,8 @@ class Predictor(Generic[AnyEncoder]):
             )
         raise SentenceError(sentence, f"unknown domain {domain!r}. {suggest(domain, self.domains)}")
 
-    def split(
-        self: "Predictor[Extractor]", text: str, domain: str | None, sentence: int = 0
-    ) -> Offsets:
-        """Where the text's tokens are, if it is split as the training data was."""
-        return self.parts[self.route(domain, sentence).part].encoder.normalizer.tokenizer.offsets(
-            text
-        )
-
     def decoder(self, route: Route) -> Decoder:
-        return self.parts[route.part].labeller.decoder(route.view)
+        return self.submodels[route.submodel].space.decoder(route.view)
 
     def predict(
         self,
@@ -124,10 +87,6 @@ class Predictor(Generic[AnyEncoder]):
     ) -> list[Analysis]:
         return self._run(Decoder.analyse, batch, domains, pinned, jobs)
 
-    def _scores(self, route: Route, batch: Any) -> Floats:
-        encoder, labeller = self.parts[route.part]
-        return labeller.scores(route.view, encoder.encode(batch))
-
     def _run(
         self,
         action: Callable[[Decoder, Scored, Ints], list[Result]],
@@ -143,34 +102,37 @@ class Predictor(Generic[AnyEncoder]):
             pins = aligned(Column.of(pinned, "pinned", unknown=True), "pinned", starts)
 
         def run(route: Route, batch: Batch, pins: Column | None) -> list[Result]:
-            shown, flags, encoder = batch, None, self.parts[route.part].encoder
-            if isinstance(encoder, Extractor) and isinstance(batch, Words):
-                kept = None if pins is None else ~pins.unknown()
-                shown, flags = encoder.normalizer.normalize(batch, kept)
+            encoder, space, scorer = self.submodels[route.submodel][:3]
+            shown, flags = encoder.normalize(batch, None if pins is None else ~pins.unknown())
             if pins and flags is not None:
                 pins = Column(pins.types, pins.ids[flags != HIDDEN], shown.starts)
-            scored = Scored(self._scores(route, shown), shown.starts, pins, flags)
-            return action(self.decoder(route), scored, batch.starts)
+            scored = Scored(scorer.scores(route.view, shown), shown.starts, pins, flags)
+            return action(space.decoder(route.view), scored, batch.starts)
 
+        threads = self.submodels[0].scorer.threads(jobs)
         if len(names) == 1:
-            return run(self.route(names[0]), batch, pins)
+            with threads:
+                return run(self.route(names[0]), batch, pins)
 
-        def run_share(share: tuple[Route, Ints]) -> list[Result]:
-            route, sentences = share
+        def run_batch(chosen: tuple[Route, Ints]) -> list[Result]:
+            route, sentences = chosen
             try:
                 return run(route, batch.take(sentences), pins and pins.take(sentences))
             except SentenceError as error:
                 raise SentenceError(int(sentences[error.sentence]), error.problem) from None
 
-        shares = self._share_out(names, starts)
+        batches = self._batches_by_route(names, starts)
         results: list[Any] = [None] * len(names)
-        with thread_map(count_threads(jobs) if starts[-1] > _THREADED_TOKENS else 1) as map_:
-            for (_, sentences), found in zip(shares, map_(run_share, shares), strict=True):
+        with (
+            threads as jobs,
+            thread_map(count_threads(jobs) if starts[-1] > _THREADED_TOKENS else 1) as map_,
+        ):
+            for (_, sentences), found in zip(batches, map_(run_batch, batches), strict=True):
                 for sentence, result in zip(sentences.tolist(), found, strict=True):
                     results[sentence] = result
         return results
 
-    def _share_out(self, domains: list[str], starts: Ints) -> list[tuple[Route, Ints]]:
+    def _batches_by_route(self, domains: list[str], starts: Ints) -> list[tuple[Route, Ints]]:
         """The sentences of each route, in batches small enough for their tables to stay cached."""
         by_domain: defaultdict[str, list[int]] = defaultdict(list)
         for sentence, domain in enumerate(domains):

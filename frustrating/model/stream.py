@@ -130,7 +130,7 @@ def _analyse(model: Model, batch: list[Sentence], jobs: int | None) -> list[Anal
     tokens = Column.of([sentence.tokens for sentence in batch], "tokens")
     columns = {
         name: [sentence.record.columns.get(name, []) for sentence in batch]
-        for name in model.parts[0].encoder.columns
+        for name in model.submodels[0].encoder.columns
         if all(name in sentence.record.columns or not sentence.tokens for sentence in batch)
     }
     pins = [sentence.record.fields.get("pinned") for sentence in batch]

@@ -27,7 +27,7 @@ class Inputs(NamedTuple):
         bundled, alone = take(bundles, items.indices - n_attributes), items.indices < n_attributes
         owners = row_of_each(items.starts)
         vectors = np.zeros((len(words.tokens.types), 0), np.float32)
-        if known := extractor.lexicons.vector:
+        if known := extractor.lexicons.get("vector"):
             rows = known.rows(words.tokens.types, extractor.spelling.language)
             vectors = known.values[rows].astype(np.float32) * _VECTOR_LENGTH
             vectors[rows < 0] = 0

@@ -112,7 +112,7 @@ class Model:
 
     @staticmethod
     def load(path: PathLike) -> "Model":
-        return read_archive(path, "reranker", Model._from_state)
+        return read_archive(path, "reranker", lambda state, _: Model._from_state(state))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model._from_state, (self._state(),)

@@ -8,10 +8,10 @@ from typing import Any
 from frustrating.adaptation import CRF_MODES, check_mode
 from frustrating.clusters.brown import check_settings
 from frustrating.clusters.paths import read_paths
-from frustrating.crf.settings import non_negative, whole_number
 from frustrating.errors import SettingError, check_choice
 from frustrating.features.templates import Template
 from frustrating.files import PathLike
+from frustrating.options import non_negative, whole_number
 from frustrating.rerank.annotation.annotator import Tools
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of, layers_of, name_of_set, parse_features

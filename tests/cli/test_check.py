@@ -2,7 +2,13 @@ import json
 
 import pytest
 
-from frustrating.cli.check import check
+from frustrating.cli import check as command
+from frustrating.options.reading import ReadOptions
+from frustrating.options.tagger import TaggerOptions
+
+
+def check(data, as_json=False, **options):
+    command.check(data, as_json=as_json, trying=TaggerOptions(**options), reading=ReadOptions())
 
 
 @pytest.fixture

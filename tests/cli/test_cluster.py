@@ -6,6 +6,7 @@ import typer
 from typer.testing import CliRunner
 
 from frustrating.cli.cluster import cluster
+from frustrating.cli.flags import add_command
 from frustrating.clusters.paths import read_paths
 from frustrating.errors import FrustratingError
 
@@ -17,7 +18,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "text").write_text(TEXT)
     app = typer.Typer()
-    app.command()(cluster)
+    add_command(app, cluster)
     return lambda line, stdin=None: CliRunner().invoke(
         app, line.split(), input=stdin, catch_exceptions=False
     )

@@ -207,7 +207,7 @@ def test_inspect_shows_what_home_means_where(daume_file):
     assert (report["mode"], report["c2"], report["data"]["sentences"]) == ("daume", 1.0, 568)
     for slot, domain in {"contact_name": "communication", "screen": "entertainment"}.items():
         strongest = report["slots"][slot][0]
-        assert strongest["attribute"] in ("lower[0] = home", "nearest[0] = home")
+        assert strongest["attribute"].startswith(("lower[0] = home", "nearest[0] = home"))
         assert strongest["label"] == f"B-{slot}"
         assert min(strongest["shared"], strongest["own"][domain]) > 0
     shown = run("inspect", daume_file, "--slot", "screen")

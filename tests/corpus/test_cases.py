@@ -29,7 +29,7 @@ def case(name):
     return path
 
 
-@pytest.mark.parametrize("name", sorted(EXACT - {"brackets-beat-empty-spans"}))
+@pytest.mark.parametrize("name", sorted(EXACT))
 def test_the_reading(name):
     corpus = read_corpus(case(name), **OPTIONS.get(name, {}))
     found = []
@@ -60,12 +60,6 @@ def test_the_refusal(name):
 def test_the_sentences_and_the_warning(marked, caplog, name, sentences, warning):
     assert marked(read_corpus(case(name))) == sentences
     assert warning in caplog.text if warning else not caplog.text
-
-
-def test_an_empty_span_field_rules_out_markup():
-    corpus = read_corpus(case("brackets-beat-empty-spans"))
-    assert "".join(corpus.tokens[1]) == "see[therules](rules)first"
-    assert [get_entities(tags) for tags in corpus.tags] == [[("BRAND", 2, 2)], []]
 
 
 def test_entities_in_misc(marked, caplog):

@@ -6,10 +6,10 @@ import re
 import pytest
 
 from frustrating.corpus.readers.formats import READERS
-from frustrating.corpus.readers.options import FORMATS
 from frustrating.corpus.readers.record import SAMPLE_SIZE
 from frustrating.corpus.reading import ReadOptions, read_corpus, read_records
 from frustrating.errors import DataError
+from frustrating.options.reading import FORMATS
 
 TWO = ["call [Ann Lee](x)", "ring [Bo](y) now"]
 WORDS = [["call", "Ann", "Lee"], ["ring", "Bo", "now"]]

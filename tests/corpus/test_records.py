@@ -48,7 +48,7 @@ def type_in(monkeypatch):
 )
 def test_a_sentence_comes_without_waiting_for_the_next(type_in, format, typed, reads):
     keyboard = type_in(typed * 3)
-    assert next(read_records("-", ReadOptions(format))).place.startswith("<stdin>:")
+    assert next(read_records("-", ReadOptions(format=format))).place.startswith("<stdin>:")
     assert keyboard.reads == reads
     assert not sys.stdin.closed
 

@@ -150,7 +150,7 @@ def test_every_way_of_saving_gives_the_same_corpus(name, write):
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_can_be_tagged(name, write):
     format = "conll" if name in ("spaces.txt", "aligned.txt", "2003.txt") else None
-    records = list(read_records(write(name, FILES[name]), ReadOptions(format)))
+    records = list(read_records(write(name, FILES[name]), ReadOptions(format=format)))
     marked = [inline(words, tags).split() for _, words, tags in SENTENCES]  # text isn't rewritten
     expected = marked if name.startswith("sentences") else TOKENS
     assert [record.tokens or record.text.split() for record in records] == expected

@@ -9,8 +9,11 @@ import sys
 import pytest
 
 from frustrating import FrustratingError, Tagger
-from frustrating.model.recipe import Recipe
-from frustrating.model.training import train_model
+from frustrating.options.tagger import TaggerOptions
+from frustrating.progress import no_report
+from frustrating.training.examples import Job
+from frustrating.training.recipe import Recipe
+from frustrating.training.tagger import train_model
 
 distributed = pytest.importorskip("distributed")
 
@@ -32,7 +35,8 @@ def client():
 
 
 def saved(corpus, path, report=None, **options):
-    train_model(corpus, Recipe.of(**{"max_iterations": 8} | options), report=report).save(path)
+    job = Job(scheduler=options.pop("scheduler", None), report=report or no_report)
+    train_model(corpus, Recipe.of(TaggerOptions(**{"max_iterations": 8} | options)), job).save(path)
     return path.read_bytes()
 
 

@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 import sklearn_crfsuite
+from sklearn_crfsuite.metrics import sequence_accuracy_score
 
 from frustrating import CRF, FrustratingError
 
@@ -96,3 +97,9 @@ def test_eli5_explains_the_weights():
     crf = CRF().fit(X, Y)
     [top] = eli5.sklearn_crfsuite.explain_weights_sklearn_crfsuite(crf, targets=["B"]).targets
     assert top.feature_weights.pos[0].weight == crf.state_features_["w:b", "B"]
+
+
+@pytest.mark.parametrize("chosen", [slice(None), slice(0, None, 2), slice(0, 4, 2)])
+def test_sequence_accuracy_is_as_on_sklearn_crfsuites_output(chosen):
+    ours, theirs = (kind().fit(X, Y).predict(X[chosen]) for kind in (CRF, sklearn_crfsuite.CRF))
+    assert sequence_accuracy_score(Y[chosen], ours) == sequence_accuracy_score(Y[chosen], theirs)

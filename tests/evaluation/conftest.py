@@ -1,16 +1,16 @@
 import pytest
 
-from frustrating.evaluation import modes
+from frustrating.experiments import systems
 
 
 @pytest.fixture
 def trainings(monkeypatch):
     """The corpus, recipe and dev part of each model that `compare` trains."""
-    calls, train_model = [], modes.train_model
+    calls, train_model = [], systems.train_model
 
-    def recording(corpus, recipe, *, dev, **options):
-        calls.append((corpus, recipe, dev))
-        return train_model(corpus, recipe, dev=dev, **options)
+    def recording(corpus, recipe, job):
+        calls.append((corpus, recipe, job.dev))
+        return train_model(corpus, recipe, job)
 
-    monkeypatch.setattr(modes, "train_model", recording)
+    monkeypatch.setattr(systems, "train_model", recording)
     return calls

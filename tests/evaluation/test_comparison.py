@@ -73,7 +73,7 @@ def test_shuffling_keeps_the_domains_sizes(trainings, train):
     [(shuffled, recipe, _)] = trainings
     assert shuffled.domains != train.domains
     assert Counter(shuffled.domains) == Counter(train.domains)
-    assert recipe.labels == "all"
+    assert recipe.options.labels == "all"
 
 
 def test_the_scored_part_is_never_the_dev_part(trainings, tmp_path):
@@ -114,7 +114,7 @@ def test_the_signature():
 def test_options_that_no_mode_uses_are_refused_and_never_signed(modes):
     train = corpus_of(("a", "call home/place"), ("b", "play jazz/genre"))
     for option in ({"c2_domain": 50}, {"labels": "all"}):
-        with pytest.raises(FrustratingError, match="no such mode is chosen"):
+        with pytest.raises(FrustratingError, match=r"is an option of Daume.*, not of"):
             compare(train, train, modes=modes, **option)
     signature = compare(train, train, modes=modes).signature
     assert "labels" not in signature
@@ -136,7 +136,7 @@ def test_curves_grow_the_target_alone(trainings, train):
         assert points[1].spread == pytest.approx(np.std(points[1].scores, ddof=1))
 
     *steps, (source, recipe, dev) = trainings[2:]
-    assert recipe.mode == "union"
+    assert recipe.options.mode == "union"
     assert "places" not in source.domains + dev.domains
     assert len(source) == len(train) - whole
     samples = [

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from frustrating import Tagger, compare, read_corpus, span_f1_scorer, with_domains
 from frustrating.cli import app
-from frustrating.model.held_out import dev_f1
+from frustrating.evaluation.evaluate import micro_f1
 
 PIECES = [
     "go",
@@ -79,7 +79,7 @@ def test_all_scores_are_those_of_tag(train_rows, rows, tokenizer):
         tagger.score(test.tokens, test.tags),
         tagger.score(list(test.tokens), list(test.tags)),
         span_f1_scorer(tagger, with_domains(test.tokens, test.domains), test.tags),
-        dev_f1(tagger.model_, test),
+        micro_f1(tagger.model_.submodels[0], test),
     ]
     assert scores == pytest.approx([f1_of_tag(tagger, rows)] * len(scores))
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from frustrating import Corpus, FrustratingError
-from frustrating.evaluation.experiment import Experiment
-from frustrating.evaluation.predictions import score_predictions
+from frustrating.experiments.experiment import Experiment
+from frustrating.experiments.predictions import score_predictions
 
 WORDS = [["Fly", "to", "New", "York"], ["Play", "jazz"]]
 GOLD = [["O", "O", "B-city", "I-city"], ["O", "B-genre"]]

@@ -15,17 +15,17 @@ from frustrating.errors import TemplateError
 from frustrating.features import properties
 from frustrating.features.extractor import Extractor
 from frustrating.features.gazetteers import Gazetteers
-from frustrating.features.lexicons import Lexicons
 from frustrating.features.normalizer import Normalizer
+from frustrating.features.registry import Offer
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import FeatureSet, parse_templates
 from frustrating.sparse import multiply
 
-AVAILABLE = {"stem": [], "column": ["pos", "part of"], "gazetteer": ["city", "food"]}
-LEXICONS = Lexicons(
-    gazetteer=Gazetteers.build({"city": ["New York"], "food": ["york ham"]}),
-    cluster={"york": "011010"},
-)
+LEXICONS = {
+    "gazetteer": Gazetteers.build({"city": ["New York"], "food": ["york ham"]}),
+    "cluster": {"york": "011010"},
+}
+OFFER = Offer(LEXICONS, "english", ["pos", "part of"])
 
 
 def names(extractor, features):
@@ -37,7 +37,7 @@ def names(extractor, features):
 
 
 def fit(text, sentences, language="english", **columns):
-    templates = parse_templates(FeatureSet("file", text), AVAILABLE).templates
+    templates = parse_templates(FeatureSet("file", text), OFFER).templates
     words = Words(Column.of(sentences, "X"), {k: Column.of(v, k) for k, v in columns.items()})
     extractor = Extractor.fit(
         templates, Spelling(language, False), LEXICONS, words, Normalizer(Tokenizer("words"))
@@ -158,13 +158,12 @@ def test_tagging_gives_just_the_attributes_seen_in_training(seen, new):
     ]
 
 
-def test_a_property_from_python_must_be_registered_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(properties, "_registered", {})
+def test_a_property_from_python_must_be_registered_again(tmp_path):
     register_property("is_even", lambda word: int(word) % 2 == 0 if word.isdigit() else None)
     tagger = Tagger(features="is_even[0]").fit([["1", "2", "x"]] * 5, [["O", "B-even", "O"]] * 5)
     tagger.save(tmp_path / "m")
     assert Tagger.load(tmp_path / "m").predict([["88", "77"]]) == [["B-even", "O"]]
-    properties._registered.clear()
+    properties.REGISTERED.clear()
     with pytest.raises(FrustratingError, match=r"register_property\('is_even'"):
         Tagger.load(tmp_path / "m")
     with pytest.raises(FrustratingError, match="built in"):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from frustrating import FrustratingError, Tagger
-from frustrating.features.vectors import CRF_DIMENSIONS, read_vectors
+from frustrating.features.vectors import read_vectors
 
 CLEAN = "rome 1 0.1 0\noslo 0.9 0 0.1\nsleep -1 0.5 0\nwork -0.9 0.4 0.1\n"
 
@@ -43,7 +43,7 @@ def test_long_vectors_are_shortened_and_clusters_follow_them(tmp_path):
     vectors = read(
         tmp_path, "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(points))
     )
-    assert vectors.values.shape == (200, CRF_DIMENSIONS)
+    assert vectors.values.shape == (200, 50)
     first_bits = "".join(path[0] for path in vectors.cluster_paths().values())
     assert first_bits in ("01" * 100, "10" * 100)
 

@@ -6,10 +6,12 @@ import os
 import pickle
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
 
 from frustrating import CRF, FrustratingError, Tagger
 from frustrating.errors import ModelError
@@ -74,12 +76,13 @@ def test_any_cut_or_flipped_byte_is_an_error(tiny, data):
 def test_wrong_indices_under_a_right_checksum_never_reach_a_kernel(tiny, data):
     path = tiny[0].with_name("forged")
     state = Model.load(tiny[0])._state()
-    crf, lists = state["parts"][0]["crf"], state["lexicons"]["gazetteer"]
+    [submodel], lists = state["submodels"], state["lexicons"]["gazetteer"]
     places = [
-        (crf, key)
-        for key in ("weights_per_attribute", "weight_blocks", "weight_labels", "transition_pairs")
+        (submodel["scorer"], key)
+        for key in ("weights_per_attribute", "weight_blocks", "weight_labels")
     ]
-    places += [(crf["views"][0], "labels"), (lists, "ids"), (lists, "lengths"), (lists, "lists")]
+    places += [(submodel["space"], "transition_pairs"), (submodel["space"]["views"][0], "labels")]
+    places += [(lists, "ids"), (lists, "lengths"), (lists, "lists")]
     owner, key = data.draw(st.sampled_from(places))
     owner[key] = owner[key].copy()
     owner[key][data.draw(st.integers(0, len(owner[key]) - 1))] = data.draw(
@@ -137,12 +140,15 @@ def test_saving_keeps_links_and_permissions(daume, tmp_path):
             daume.save(path)
 
 
-def test_released_models_tag_as_they_did():
+@pytest.mark.parametrize("kind", [CRF, Tagger])
+@pytest.mark.parametrize("suffix", [".bin", ".joblib"])
+def test_released_models_tag_as_they_did(kind, suffix, tmp_path):
     """Each was trained with every kind of lexicon, and its JSON holds what it gave then."""
-    models = sorted(Path(__file__).with_name("released").glob("*.bin"))
-    assert len(models) == 2
-    for path in models:
-        case = json.loads(path.with_suffix(".json").read_text())
-        estimator = (CRF if "crf" in path.name else Tagger).load(path)
-        [paths] = estimator.predict_n_best([case["sentence"]], 3, case["domain"])
+    path = Path(__file__).with_name("released") / f"format-1-{kind.__name__.lower()}{suffix}"
+    case = json.loads(path.with_suffix(".json").read_text())
+    estimator = kind.load(path) if suffix == ".bin" else joblib.load(path)
+    estimator.save(tmp_path / "again")
+    for each in (estimator, kind.load(tmp_path / "again"), pickle.loads(pickle.dumps(estimator))):
+        [paths] = each.predict_n_best([case["sentence"]], 3, case["domain"])
         assert paths == [(tags, pytest.approx(chance)) for tags, chance in case["n_best"]]
+    assert clone(estimator).get_params().keys() == kind().get_params().keys()

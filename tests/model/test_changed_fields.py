@@ -14,6 +14,8 @@ from frustrating.cli.evaluate import evaluate
 from frustrating.cli.inspect import inspect
 from frustrating.errors import ModelError
 from frustrating.model import archive
+from frustrating.options.reading import ReadOptions
+from frustrating.options.tagger import TaggerOptions
 
 TESTS = Path(__file__).parents[1]
 TOKENS = [["Call", "mary", "ann", "."], ["go", "home"], ["go", "to", "Mary"]]
@@ -43,9 +45,11 @@ def use_tagger(path):
     yield lambda: tagger.predict_spans(TOKENS, domains)
     yield lambda: tagger.tag("CALL Mary Ann's hoem, 2 ☺!", domains[0])
     yield lambda: inspect(path)
-    if "networks" not in vars(tagger.model_):
+    if tagger.mode != "kd-l":
         yield lambda: inspect(path, "call mary ann", domains[0])
-    yield lambda: evaluate(path, path.with_name("data.jsonl"))
+    yield lambda: evaluate(
+        path, path.with_name("data.jsonl"), running=TaggerOptions(), reading=ReadOptions()
+    )
     yield lambda: tagger.save(path)
 
 
@@ -141,7 +145,7 @@ def saved_tree(name, folder):
     lines = (json.dumps({"tokens": x, "tags": y, "domain": domain}) for x, y, domain in rows)
     (folder / "data.jsonl").write_text("\n".join(lines))
     make(folder).save(folder / "model")
-    return archive.read_archive(folder / "model", kind, dict)
+    return archive.read_archive(folder / "model", kind, lambda tree, version: tree)
 
 
 def all_changes(tree):

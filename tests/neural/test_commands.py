@@ -37,7 +37,7 @@ def test_tag_and_inspect(kd_l, tmp_path):
     assert json.loads(run("inspect", model, "--json"))["hidden_size"] == 16
     with pytest.raises(FrustratingError, match="no feature weights"):
         run("inspect", model, "--word", "home")
-    with pytest.raises(FrustratingError, match="from a CRF to a CRF"):
+    with pytest.raises(FrustratingError, match="This needs a CRF"):
         run("fit", "--warm-start", model, "-o", tmp_path / "other")
 
 
@@ -46,7 +46,7 @@ def test_the_papers_recipe_gives_each_kind_its_own_resources(tmp_path):
     options = {"paper": True, "vectors": vectors, "gazetteers": {"city": ["Boston"]}}
     results = compare(SAMPLE_DATA, modes="daume,kd-e", epochs=1, n_jobs=1, **options)
     assert results.settings["lexicons"] == "gazetteer"
-    assert results.settings["lstm_lexicons"] == "vector_cluster+vector"
+    assert results.settings["lstm_lexicons"] == "vector+vector_cluster"
     assert "KD&amp;E" in results.to_html()
     assert r"KD\&E" in results.to_latex()
 
@@ -74,7 +74,7 @@ def test_vectors_that_the_crfs_templates_lack_go_to_the_lstm_alone(tmp_path):
 
 
 def test_compare_refuses_an_option_that_none_of_its_modes_has():
-    with pytest.raises(FrustratingError, match="--c2 is an option of the CRF modes"):
+    with pytest.raises(FrustratingError, match="--c2 is an option of NoAdapt, Union, Daume"):
         compare(SAMPLE_DATA, modes="kd-l", c2=3)
     with pytest.raises(FrustratingError, match="--labels is an option"):
         compare(SAMPLE_DATA, modes="lstm", labels="all")

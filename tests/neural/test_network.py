@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 torch = pytest.importorskip("torch")
 
-from frustrating.adaptation import LSTM_MODES
+from frustrating.adaptation import modes_with
 from frustrating.arrays import starts_of
 from frustrating.crf.problem import View
 from frustrating.neural.inputs import Inputs
@@ -51,7 +51,7 @@ def test_outputs_and_gradients_are_those_of_pytorchs_lstm(seed, lengths, directi
     torch.testing.assert_close(*(torch.autograd.grad(y, leaves, upstream) for y in (ours, theirs)))
 
 
-@pytest.mark.parametrize("mode", LSTM_MODES)
+@pytest.mark.parametrize("mode", modes_with(backend="lstm"))
 @pytest.mark.parametrize("bias", [True, False])
 def test_scores_follow_the_modes_equation(mode, bias):
     rng, labels = np.random.default_rng(0), [np.array([0, 1]), np.array([0, 2, 3])]

@@ -2,6 +2,7 @@ import json
 import pickle
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -9,7 +10,7 @@ from sklearn.base import clone
 torch = pytest.importorskip("torch")
 
 from frustrating import FrustratingError, Tagger
-from frustrating.adaptation import LSTM_MODES
+from frustrating.adaptation import modes_with
 from frustrating.model.archive import pack, write_archive
 from tests.oracles import is_legal
 
@@ -34,7 +35,7 @@ def test_neither_neighbours_nor_order_change_a_prediction(kd_l, test):
     assert mixed[1][:-2] == pytest.approx([scores[n] for n in order], rel=1e-4)
 
 
-@pytest.mark.parametrize("mode", LSTM_MODES)
+@pytest.mark.parametrize("mode", modes_with(backend="lstm"))
 def test_a_saved_model_tags_as_before(quick, test, mode, tmp_path):
     tagger = quick(mode, epochs=1, gazetteers={"city": ["Boston"]})
     tagger.save(tmp_path / "model")
@@ -63,15 +64,16 @@ def test_probabilities_and_pins_work_as_for_a_crf(kd_l):
 @pytest.mark.parametrize("change", [{"hidden": 10**9}, {"width": -1}, {"directions": 1}])
 def test_a_file_whose_weights_do_not_fit_is_refused(kd_l, change, tmp_path):
     state = kd_l.model_._state()
-    state["networks"][0]["shape"] |= change
+    state["submodels"][0]["scorer"]["shape"] |= change
     write_archive(tmp_path / "model", pack("tagger", state))
     with pytest.raises(FrustratingError, match="not hold a valid model"):
         Tagger.load(tmp_path / "model")
 
 
-def test_the_released_model_still_tags_the_same():
+@pytest.mark.parametrize(("load", "suffix"), [(Tagger.load, "bin"), (joblib.load, "joblib")])
+def test_the_released_model_still_tags_the_same(load, suffix):
     expected = json.loads((RELEASED / "format-1-lstm.json").read_text("utf-8"))
-    tagger = Tagger.load(RELEASED / "format-1-lstm.bin")
+    tagger = load(RELEASED / f"format-1-lstm.{suffix}")
     tags, scores = results(tagger, expected["tokens"], expected["domains"])
     assert tags == expected["tags"]
     assert scores == pytest.approx(expected["scores"], rel=1e-4)

@@ -7,16 +7,23 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
+
 from frustrating import FrustratingError, Tagger
-from frustrating.adaptation import LSTM_MODES
-from frustrating.model.groups import groups_of
-from frustrating.model.recipe import Recipe
-from frustrating.model.training import prepare_sentences
-from frustrating.neural.training import LSTMTrainer
+from frustrating.adaptation import modes_with
+from frustrating.neural.learner import Design, Learner
+from frustrating.options.tagger import TaggerOptions
+from frustrating.training.recipe import Recipe
+from frustrating.training.words import WordExamples
 
 
 def weights(tagger, part=0):
-    return tagger.model_.networks[part].state_dict()
+    return tagger.model_.submodels[part].scorer.network.state_dict()
+
+
+def started(corpus, mode, weights):
+    recipe = Recipe.of(TaggerOptions(mode, ignore_case=True, hidden_size=4))
+    coded = WordExamples(corpus, weights, recipe).coded()
+    return coded, Learner(coded, recipe.options, Design())
 
 
 def same(first, second):
@@ -25,12 +32,7 @@ def same(first, second):
 
 @pytest.mark.parametrize("mode", ["1d-e", "1d-l", "kd-e", "kd-l"])
 def test_a_batch_moves_nothing_that_another_domain_owns(train, mode):
-    recipe, [group] = (
-        Recipe.of(mode, ignore_case=True, hidden_size=4),
-        groups_of(mode, train.domains),
-    )
-    prepared = prepare_sentences(train, recipe)
-    learner = LSTMTrainer(recipe).start(group, group.sentences, prepared, np.ones(len(train)))
+    coded, learner = started(train, mode, np.ones(len(train)))
     learner.epoch(lambda done, total: None)  # so that every domain has momentum
 
     def snapshot():
@@ -47,12 +49,12 @@ def test_a_batch_moves_nothing_that_another_domain_owns(train, mode):
         ]
 
     before = snapshot()
-    learner.step(np.flatnonzero(group.domain_ids == 1)[:8])
+    learner.step(np.flatnonzero(coded.view_ids == 1)[:8])
     assert all(state["top", "exp_avg"].any() for state in before)
     moved = [n for n, pair in enumerate(zip(before, snapshot(), strict=True)) if not same(*pair)]
-    assert moved == [1, len(group.domains)]
+    assert moved == [1, len(coded.domains)]
     for batches in (learner.batches(), learner.batches()):
-        assert all(len(set(group.domain_ids[batch])) == 1 for batch in batches)
+        assert all(len(set(coded.view_ids[batch])) == 1 for batch in batches)
         assert sorted(np.concatenate(batches)) == list(range(len(train)))
 
 
@@ -85,13 +87,13 @@ def test_training_stops_by_dev_and_keeps_the_best(train, dev, caplog):
         tagger = Tagger("1d-e", hidden_size=8, learning_rate=0.05, n_jobs=1)
         tagger.fit(few.tokens, few.tags, few.domains, dev=dev)
     scores = list(map(float, re.findall(r"dev F1 ([\d.]+)", caplog.text)))
-    assert len(scores) - 1 - np.argmax(scores) == tagger.model_.about["patience"]
+    assert len(scores) - 1 - np.argmax(scores) == Design().patience
     assert 100 * tagger.score(dev.tokens, dev.tags, dev.domains) == pytest.approx(
         max(scores), abs=0.01
     )
 
 
-@pytest.mark.parametrize("mode", LSTM_MODES)
+@pytest.mark.parametrize("mode", modes_with(backend="lstm"))
 def test_tiny_partly_labelled_data_without_dev(mode):
     X = [["call", "ann", "now"], ["to", "oslo"], []]
     y = [["O", "U-name", None], ["O", "U-city"], []]
@@ -111,7 +113,7 @@ def test_vectors_speak_for_words_that_training_never_saw(tmp_path):
     X, y = [[word] for word in words], [["B-odd" if n % 2 else "O"] for n in range(200)]
     tagger = Tagger("kd-l", paper=True, vectors=path, epochs=60, n_jobs=1).fit(X[:100], y[:100])
     assert tagger.predict(X[100:]) == y[100:]
-    [network] = tagger.model_.networks
+    network = tagger.model_.submodels[0].scorer.network
     assert network.shape[1:4] == (60, 100, 1)
     assert not network.shared["transitions"].any()
 
@@ -132,9 +134,7 @@ def test_dev_is_never_learned_from(train, dev):
 
 @pytest.mark.parametrize("weights", [[0.7] * 24, [1] * 23 + [0.9], [1e300] * 24])
 def test_like_weights_give_each_sentence_one_turn(train, weights):
-    few, recipe = train.take(np.arange(24)), Recipe.of("kd-e", ignore_case=True, hidden_size=2)
-    [group], prepared = groups_of("kd-e", few.domains), prepare_sentences(few, recipe)
-    learner = LSTMTrainer(recipe).start(group, group.sentences, prepared, np.array(weights, float))
+    _, learner = started(train.take(np.arange(24)), "kd-e", np.array(weights, float))
     assert sum(map(len, learner.batches())) == 24
 
 
@@ -148,5 +148,5 @@ def test_it_trains_where_autograd_is_off(quick, context):
 @pytest.mark.parametrize("paper", [True, False])
 def test_only_the_default_recipe_has_a_bias(quick, paper, tmp_path):
     quick(paper=paper, hidden_size=None, epochs=1).save(tmp_path / "model")
-    [network] = Tagger.load(tmp_path / "model").model_.networks
+    network = Tagger.load(tmp_path / "model").model_.submodels[0].scorer.network
     assert any("bias" in name for name in network.state_dict()) != paper

@@ -3,6 +3,7 @@ import logging
 import random
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from hypothesis import given
@@ -223,9 +224,10 @@ def test_a_tagger_is_not_a_reranker(daume_file):
         Reranker.load(daume_file)
 
 
-def test_the_released_format_still_opens_and_chooses_the_same():
+@pytest.mark.parametrize(("load", "suffix"), [(Reranker.load, "bin"), (joblib.load, "joblib")])
+def test_the_released_format_still_opens_and_chooses_the_same(load, suffix):
     expected = json.loads((RELEASED / "format-1-reranker.json").read_text("utf-8"))
-    reranker = Reranker.load(RELEASED / "format-1-reranker.bin")
+    reranker = load(RELEASED / f"format-1-reranker.{suffix}")
     assert reranker.rank(expected["lists"]) == expected["ranks"]
     assert reranker.extract(expected["lists"])[0][0] == expected["features"]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from frustrating.corpus.readers.options import Field, ReadOptions
 from frustrating.corpus.readers.record import Record, Source
 from frustrating.errors import DataError, listing, suggest
+from frustrating.options.reading import Field, ReadOptions
 
 # The names that each thing goes by, best first.
 _TOKENS = ("tokens", "words", "token", "word", "form", "seq_in")

@@ -15,8 +15,7 @@ from frustrating.corpus.readers.header import HEADER_SEARCH_ROWS, find_header
 from frustrating.corpus.readers.objects import read_objects
 from frustrating.corpus.readers.record import Record, Source
 from frustrating.corpus.readers.table import read_cells
-from frustrating.errors import DataError, listing
-from frustrating.extras import import_extra
+from frustrating.errors import DataError, import_extra, listing
 
 
 def read_xlsx(source: Source) -> Iterator[Record]:

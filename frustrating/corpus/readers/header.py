@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from frustrating.corpus.readers.evidence import mostly
 from frustrating.corpus.readers.fields import plain_name, refusal, roles_of
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Row, Source
 from frustrating.corpus.schemes import looks_like_tag
 from frustrating.errors import listing
+from frustrating.options.reading import ReadOptions
 
 HEADER_SEARCH_ROWS = 20
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from frustrating.corpus.readers.lines import name_of, read_lines
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.errors import DataError
+from frustrating.options.reading import ReadOptions
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,7 @@ from frustrating.corpus.normalize import compose, lower_case
 from frustrating.corpus.readers.lines import name_of, read_lines
 from frustrating.corpus.readers.record import Lines, peek
 from frustrating.corpus.tokenizers import Tokenizer
-from frustrating.errors import DataError
-from frustrating.extras import import_extra
+from frustrating.errors import DataError, import_extra
 from frustrating.files import PathLike
 from frustrating.text import counted
 

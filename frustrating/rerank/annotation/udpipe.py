@@ -5,8 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from frustrating.errors import DataError
-from frustrating.extras import import_extra
+from frustrating.errors import DataError, import_extra
 from frustrating.rerank.annotation.conllu import Treebank, token_of
 from frustrating.rerank.annotation.tokens import Parse
 

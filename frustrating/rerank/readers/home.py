@@ -16,9 +16,9 @@ from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import domain_names
 from frustrating.corpus.readers.fields import plain_name, roles_of
 from frustrating.corpus.readers.json_values import read_values
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Source
 from frustrating.errors import DataError, listing
+from frustrating.options.reading import ReadOptions
 from frustrating.rerank.annotation.conllu import Treebank
 from frustrating.rerank.lists import ListsBuilder, NBestLists, Utterance
 

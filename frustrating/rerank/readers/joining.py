@@ -11,10 +11,10 @@ from frustrating.corpus.folders import DataFile, list_data
 from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers.formats import plain_path
 from frustrating.corpus.readers.lines import name_of
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Reading, Source
 from frustrating.errors import DataError, SettingError
 from frustrating.files import PathLike
+from frustrating.options.reading import ReadOptions
 from frustrating.rerank.annotation.conllu import Treebank
 from frustrating.rerank.lists import ListsBuilder, NBestLists, Utterance
 from frustrating.rerank.readers import kaldi
@@ -46,7 +46,9 @@ class Reader:
         self._companions = Companions(folder, options.named)
         # Only JSON Lines has a suffix by which --format could choose between twins.
         format = "jsonl" if options.format == "jsonl" else None
-        self._read_options = ReadOptions(format, options.encoding, options.domain_field)
+        self._read_options = ReadOptions(
+            format=format, encoding=options.encoding, domain_field=options.domain_field
+        )
         self.files = list_data(path, self._read_options, Reading(), self._companions.roles)
         self._treebank = Treebank()
         self._parsed: set[Path] = set()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from frustrating.corpus.folders import candidate_files
-from frustrating.crf.settings import non_negative
 from frustrating.errors import SettingError, check_choice
 from frustrating.files import PathLike
+from frustrating.options import non_negative
 
 FORMATS = ("jsonl", "moses", "kaldi")
 

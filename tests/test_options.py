@@ -1,12 +1,15 @@
-"""All that must hold of the LSTM modes without PyTorch."""
+"""Options are checked against the mode, and all of that works without PyTorch."""
 
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from frustrating import CRF, FrustratingError, Tagger, compare
+from frustrating.cli import app
+from frustrating.options.tagger import TaggerOptions
 from frustrating.sample import SAMPLE_DATA
 
 X, y = [["to", "Oslo"]], [["O", "B-city"]]
@@ -15,13 +18,13 @@ X, y = [["to", "Oslo"]], [["O", "B-city"]]
 @pytest.mark.parametrize(
     ("mode", "options", "message"),
     [
-        ("kd-l", {"c2": 1.0}, "--c2 is an option of the CRF modes, not of KD&L"),
-        ("1d-e", {"engine": "crfsuite"}, "--engine is an option of the CRF modes"),
-        ("lstm", {"tune": True}, "--tune is an option of the CRF modes"),
-        ("lstm", {"labels": "all"}, "--labels is an option of the adapting LSTMs"),
-        ("daume", {"epochs": 3}, "--epochs is an option of the LSTM modes, not of Daume"),
-        ("union", {"seed": 0}, "--seed is an option of the LSTM modes"),
-        ("noadapt", {"device": "cpu"}, "--device is an option of the LSTM modes"),
+        ("kd-l", {"c2": 1.0}, "--c2 is an option of NoAdapt, Union, Daume, not of KD&L"),
+        ("1d-e", {"engine": "crfsuite"}, "--engine is an option of NoAdapt, Union, Daume"),
+        ("lstm", {"tune": True}, "--tune is an option of NoAdapt, Union, Daume"),
+        ("lstm", {"labels": "all"}, "--labels is an option of Daume, 1D&E, .*, not of LSTM"),
+        ("daume", {"epochs": 3}, "--epochs is an option of LSTM, .*, not of Daume"),
+        ("union", {"seed": 0}, "--seed is an option of LSTM, "),
+        ("noadapt", {"device": "cpu"}, "--device is an option of LSTM, "),
         ("kd-l", {"paper": True, "dropout": 0.1}, "--paper fixes"),
         ("kd-l", {"epochs": 0}, "epochs must be a whole number, 1 or more"),
         ("kd-l", {"dropout": 1}, "dropout must be below 1"),
@@ -40,7 +43,7 @@ def test_feature_dicts_have_only_the_crf_modes():
 
 
 def test_compare_checks_its_modes_and_options_together():
-    with pytest.raises(FrustratingError, match="--epochs is an option of the LSTM modes"):
+    with pytest.raises(FrustratingError, match="--epochs is an option of LSTM, "):
         compare(SAMPLE_DATA, epochs=2)
     with pytest.raises(FrustratingError, match="give one of the two"):
         compare(SAMPLE_DATA, modes="union", neural=True)
@@ -53,7 +56,7 @@ def test_another_system_may_be_called_lstm(test):
 
 def test_without_pytorch_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    released = Path(__file__).parents[1] / "neural" / "released" / "format-1-lstm.bin"
+    released = Path(__file__).parent / "neural" / "released" / "format-1-lstm.bin"
     for attempt in (
         lambda: Tagger("kd-l").fit(X, y),
         lambda: Tagger.load(released),
@@ -66,5 +69,23 @@ def test_without_pytorch_the_error_says_what_to_install(monkeypatch):
 def test_the_core_never_imports_the_neural_package():
     code = "import sys, frustrating as f; f.compare(modes='union'); f.Tagger; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "frustrating.model.training" in modules
+    assert "frustrating.training.tagger" in modules
     assert not {"torch", "frustrating.neural", "frustrating.rerank"}.intersection(modules)
+
+
+def test_each_option_is_a_parameter_a_flag_and_part_of_the_record(daume):
+    declared = TaggerOptions.declared()
+    assert set(Tagger().get_params()) == {*declared, "scheme", "warm_start", "n_jobs"}
+    shown = CliRunner().invoke(app, ["fit", "--help"]).stdout
+    for name, option in declared.items():
+        section = shown.partition(f"\n{option.group}:\n")[2].partition("\n\n")[0]
+        assert f"  {TaggerOptions.flag(name)} " in section
+        if option.recorded and "daume" in (option.modes or ["daume"]):
+            assert name in daume.model_.about
+
+
+def test_a_misspelt_option_is_an_error():
+    with pytest.raises(
+        FrustratingError, match=r"Unknown option 'c2domain'.*Did you mean 'c2_domain'"
+    ):
+        compare(SAMPLE_DATA, c2domain=2)

@@ -6,22 +6,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
-from frustrating.adaptation import LSTM_MODES
 from frustrating.corpus.assembly import PartBuilder, build_parts
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus, Sentences
 from frustrating.corpus.folders import list_data
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.corpus.readers.formats import read_source
-from frustrating.corpus.readers.options import ReadOptions
 from frustrating.corpus.readers.record import Reading, Record, Source
 from frustrating.corpus.schemes import Scheme
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, listing
-from frustrating.evaluation.experiment import Experiment
-from frustrating.evaluation.modes import TITLES
 from frustrating.evaluation.scores import Scores, score_tags
+from frustrating.experiments.experiment import Experiment
+from frustrating.experiments.systems import SYSTEMS, USUAL_SYSTEMS
 from frustrating.files import PathLike
+from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
 
 log = logging.getLogger(__name__)
@@ -29,8 +28,8 @@ log = logging.getLogger(__name__)
 
 def check_names(names: Iterable[str], modes: list[str]) -> None:
     """Another system may well be called "lstm", so that is free unless ours is in the table."""
-    ours = [mode for mode in TITLES if mode in modes or mode not in LSTM_MODES]
-    taken = {name.lower() for mode in ours for name in (mode, TITLES[mode])}
+    ours = [*modes, *USUAL_SYSTEMS]
+    taken = {name.lower() for mode in ours for name in (mode, SYSTEMS[mode].title)}
     for name in names:
         if not isinstance(name, str) or not name.strip():
             raise SettingError(f"Predictions need a name for their column, not {name!r:.60}.")

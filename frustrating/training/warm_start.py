@@ -9,19 +9,19 @@ import numpy as np
 from frustrating.adaptation import SHARED, own_block
 from frustrating.arrays import Ints
 from frustrating.crf.problem import Weights
-from frustrating.model.predictor import Encoder, Predictor
+from frustrating.model.predictor import Predictor
+from frustrating.training.examples import Coded
 
 
-def carry_over(
-    previous: Predictor[Any], encoder: Encoder, labels: list[str], domains: list[str]
-) -> Weights | None:
+def carry_over(previous: Predictor[Any], coded: Coded) -> Weights | None:
     """`None` if the earlier model has nothing for these domains."""
-    related = [part for part in previous.parts if set(part.labeller.domains) & set(domains)]
-    if len(domains) > 1 and len(previous.parts) == 1:
-        related = list(previous.parts)
+    encoder, labels, domains = coded.encoder, coded.gold.labels, coded.domains
+    related = [each for each in previous.submodels if set(each.space.domains) & set(domains)]
+    if len(domains) > 1 and len(previous.submodels) == 1:
+        related = list(previous.submodels)
     if not related:
         return None
-    old_encoder, old = related[0]
+    old_encoder, old, weights = related[0].encoder, related[0].space, related[0].weights
     new_attribute = _renumber(
         map(old_encoder.describe, range(old_encoder.n_attributes)),
         map(encoder.describe, range(encoder.n_attributes)),
@@ -29,7 +29,6 @@ def carry_over(
     new_label, new_domain = _renumber(old.labels, labels), _renumber(old.domains, domains)
     new_block = np.array([SHARED, *(own_block(d) if d >= 0 else -1 for d in new_domain)])
 
-    weights = old.weights
     places = np.array(
         [new_attribute[weights.attributes()], new_block[weights.blocks], new_label[weights.labels]]
     )

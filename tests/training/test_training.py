@@ -22,7 +22,7 @@ def fit(corpus, mode="daume", **options):
 
 
 def weights_of(tagger, part=0):
-    weights = tagger.model_.parts[part].labeller.weights
+    weights = tagger.model_.submodels[part].weights
     return np.concatenate([weights.values, weights.transitions.ravel()]).tolist()
 
 
@@ -223,8 +223,8 @@ def test_the_papers_unprefixed_tags_come_back_as_they_were():
     ("options", "message"),
     [
         ({"mode": "duame"}, "Did you mean 'daume'"),
-        ({"mode": "union", "labels": "domain"}, "Daume alone"),
-        ({"mode": "noadapt", "c2_domain": 2}, "Daume alone"),
+        ({"mode": "union", "labels": "domain"}, "option of Daume"),
+        ({"mode": "noadapt", "c2_domain": 2}, "option of Daume"),
         ({"engine": "crfsuite", "labels": "domain"}, "implies --labels all"),
         ({"engine": "crfsuite", "c2_domain": 2}, "native"),
         ({"paper": True, "c2": 0.1}, "--paper fixes"),

@@ -4,36 +4,46 @@ import json
 import logging
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from frustrating.adaptation import LSTM_MODES, UNADAPTED
-from frustrating.arguments import arguments_for
+from frustrating.adaptation import modes_with
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
-from frustrating.corpus.readers.options import Field, ReadOptions
 from frustrating.corpus.reading import data_files
 from frustrating.errors import SettingError, check_choice
 from frustrating.evaluation.comparison_tables import summary_tables
-from frustrating.evaluation.curves import CurvePlan
-from frustrating.evaluation.experiment import Experiment
 from frustrating.evaluation.latex import to_latex
 from frustrating.evaluation.markdown import to_markdown
-from frustrating.evaluation.modes import Runner, Trial, check_domains, choose_modes, title_of
-from frustrating.evaluation.predictions import check_names, score_predictions
 from frustrating.evaluation.results import Results
 from frustrating.evaluation.scores import f1_of_counts
-from frustrating.evaluation.signature import settings_of
 from frustrating.evaluation.significance import paired_gains
 from frustrating.evaluation.spreadsheet import to_csv
+from frustrating.experiments.curves import CurvePlan
+from frustrating.experiments.experiment import Experiment
+from frustrating.experiments.predictions import check_names, score_predictions
+from frustrating.experiments.signature import settings_of
+from frustrating.experiments.systems import (
+    USUAL_SYSTEMS,
+    Trial,
+    check_domains,
+    check_options_are_used,
+    choose_systems,
+    recipes_for,
+    title_of,
+    try_system,
+    without_foreign_resources,
+)
 from frustrating.files import PathLike, checked_writer, write_atomically
-from frustrating.model.recipe import Recipe
-from frustrating.model.resources import GazetteerOption
-from frustrating.progress import Report
+from frustrating.options.comparison import CompareOptions
+from frustrating.options.reading import ReadOptions
+from frustrating.options.tagger import TaggerOptions
+from frustrating.progress import Report, no_report
 from frustrating.sample import SAMPLE_DATA
 from frustrating.threads import count_threads
+from frustrating.training.examples import Job
+from frustrating.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
@@ -88,84 +98,61 @@ def compare(
     data: PathLike | Corpus | None = None,
     test: PathLike | Corpus | None = None,
     *,
-    modes: str | Iterable[str] | None = None,
-    neural: bool = False,
     predictions: Mapping[str, PathLike | Sentences] | None = None,
-    baseline: str | None = None,
-    target: str | None = None,
-    sizes: Iterable[int] | None = None,
-    runs: int | None = None,
-    seed: int = 0,
     output: PathLike | Iterable[PathLike] | None = None,
-    features: PathLike | None = None,
-    gazetteers: GazetteerOption = None,
-    clusters: PathLike | Mapping[str, str] | None = None,
-    vectors: PathLike | None = None,
-    language: str | None = None,
-    ignore_case: bool = False,
-    labels: str | None = None,
-    engine: str = "native",
-    paper: bool = False,
-    c1: float | None = None,
-    c2: float | None = None,
-    c2_domain: float | None = None,
-    max_iterations: int | None = None,
-    tune: bool = False,
-    epochs: int | None = None,
-    hidden_size: int | None = None,
-    dropout: float | None = None,
-    learning_rate: float | None = None,
-    batch_size: int | None = None,
-    device: str | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-    domain_field: Field = None,
-    scheme: str | None = None,
-    tokenizer: str | None = None,
-    text_field: Field = None,
-    token_field: Field = None,
-    tag_field: Field = None,
     n_jobs: int | None = None,
     scheduler: Any = None,
     progress: Report | None = None,
+    **options: Any,
 ) -> Comparison:
     """Train each mode on the train part of `data`, and score it on the test part, or on `test`.
 
-    Data without parts is split with `seed`. With no data, the bundled sample is used. The other
-    arguments are the options of `frustrating compare`, which docs/comparing.md describes. All of
-    them are checked before training starts.
+    Data without parts is split with `seed`. With no data, the bundled sample is used. The `options`
+    are those of `frustrating compare`, which docs/comparing.md describes. All of them are checked
+    before training starts.
     """
-    if isinstance(gazetteers, str | os.PathLike):
-        gazetteers = [gazetteers]
-    modes, predictions = choose_modes(modes, neural), predictions or {}
-    if not isinstance(seed, int) or seed < 0:
-        raise SettingError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    runner = Runner.of(modes, arguments_for(Recipe.of, locals()), count_threads(n_jobs), progress)
-    options = ReadOptions(**arguments_for(ReadOptions, locals()))
-    check_names(predictions, modes)
-    baseline = _choose_baseline(baseline, [*modes, *predictions], modes)
-    if target is None and (sizes is not None or runs is not None):
+    known = (CompareOptions.declared() | ReadOptions.declared() | TaggerOptions.declared()).keys()
+    for name in options:
+        check_choice("option", name, known - {"mode"})
+    plan, reading = CompareOptions.among(options), ReadOptions.among(options)
+    plan.given()
+    training = replace(TaggerOptions.among(options), seed=None)
+    names, predictions = choose_systems(plan.modes, plan.neural), predictions or {}
+    check_options_are_used(names, training)
+    needed = names if plan.target is None else [*names, "union"]  # which Source only is
+    recipes = recipes_for(needed, training, plan.seed, reading.encoding)
+    job = Job(jobs=count_threads(n_jobs), scheduler=scheduler, report=progress or no_report)
+    if not set(names).intersection(USUAL_SYSTEMS):
+        recipes[names[0]].check_job(scheduler, None)
+    check_names(predictions, names)
+    baseline = _choose_baseline(plan.baseline, [*names, *predictions], names)
+    if plan.target is None and (plan.sizes is not None or plan.runs is not None):
         raise SettingError("--sizes and --runs shape the learning curves, so they need --target.")
     if data is None:
         log.warning("No data was given, so this uses the bundled sample, which is model-labelled.")
         data = SAMPLE_DATA
-    inputs = _files_of([data, test, *predictions.values()], runner.recipes)
+    inputs = _files_of([data, test, *predictions.values()], recipes.values())
     outputs = _listed(output)
     for path in outputs:
         checked_writer(path, _WRITERS, inputs)
 
-    experiment = Experiment.read(data, test, options, seed)
-    check_domains(modes, experiment)
-    plan = None if target is None else CurvePlan.of(experiment, target, sizes, runs)
+    experiment = Experiment.read(data, test, reading, plan.seed)
+    check_domains(names, experiment)
+    recipes = without_foreign_resources(recipes, experiment.train)
+    curves = (
+        None
+        if plan.target is None
+        else CurvePlan.of(experiment, plan.target, plan.sizes, plan.runs)
+    )
     others = {
-        name: score_predictions(name, given, experiment, encoding)
+        name: score_predictions(name, given, experiment, reading.encoding)
         for name, given in predictions.items()
     }
-    has_crf = any(mode not in LSTM_MODES for mode in modes)
-    settings = settings_of(runner.crf if has_crf else None, runner.lstm, experiment, seed)
+    chosen = {name: recipes[name] for name in names}
+    settings = settings_of(chosen, experiment, plan.seed)
 
-    trials = _train(runner, modes, experiment, seed)
-    ours = {mode: trial.scores for mode, trial in trials.items()}
+    trials = _try_systems(chosen, experiment, job, plan.seed)
+    ours = {name: trial.scores for name, trial in trials.items()}
     systems, (_, domain_ids) = ours | others, code(experiment.test.domains)
     base = systems[baseline].by_sentence
     comparison = Comparison(
@@ -173,12 +160,12 @@ def compare(
         systems,
         baseline,
         gains={
-            name: paired_gains(scores.by_sentence, base, f1_of_counts, domain_ids, seed)
+            name: paired_gains(scores.by_sentence, base, f1_of_counts, domain_ids, plan.seed)
             for name, scores in systems.items()
             if name != baseline
         },
-        curves=plan.run(runner, ours, seed) if plan else None,
-        tuned={mode: trial.tuned for mode, trial in trials.items() if trial.tuned},
+        curves=curves.run(recipes, ours, job, plan.seed) if curves else None,
+        tuned={name: trial.tuned for name, trial in trials.items() if trial.tuned},
         settings=settings,
         inputs=inputs,
     )
@@ -187,16 +174,21 @@ def compare(
     return comparison
 
 
-def _train(runner: Runner, modes: list[str], experiment: Experiment, seed: int) -> dict[str, Trial]:
+def _try_systems(
+    recipes: dict[str, Recipe], data: Experiment, job: Job, seed: int
+) -> dict[str, Trial]:
     """With one domain, all the CRFs are one model."""
-    is_alone = len(experiment.domains) == 1
-    run = cache(lambda mode: runner.run(mode, experiment, seed))
-    return {mode: run("union" if is_alone and mode not in LSTM_MODES else mode) for mode in modes}
+    trials: dict[str, Trial] = {}
+    for name, recipe in recipes.items():
+        is_twin = len(data.domains) == 1 and name in USUAL_SYSTEMS
+        twins = [trials[other] for other in USUAL_SYSTEMS if is_twin and other in trials]
+        trials[name] = twins[0] if twins else try_system(name, data, recipe, job, seed)
+    return trials
 
 
-def _choose_baseline(name: str | None, systems: list[str], modes: list[str]) -> str:
+def _choose_baseline(name: str | None, systems: list[str], ours: list[str]) -> str:
     if name is None:
-        return next((mode for mode in UNADAPTED if mode in modes), systems[0])
+        return next((each for each in modes_with(sharing="none") if each in ours), systems[0])
     known = {title_of(system): system for system in systems} | {s: s for s in systems}
     check_choice("baseline", name, known)
     return known[name]
@@ -206,7 +198,7 @@ def _listed(paths: PathLike | Iterable[PathLike] | None) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
 
 
-def _files_of(sources: list[object], recipes: list[Recipe]) -> list[Path]:
+def _files_of(sources: list[object], recipes: Iterable[Recipe]) -> list[Path]:
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
     files = [file for recipe in recipes for file in recipe.files()]
     files += [file for path in paths for file in data_files(path)]

@@ -3,7 +3,7 @@ import numpy as np
 from frustrating import Tagger
 from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Scheme, find_spans
-from frustrating.model.induction import induce_gazetteers
+from frustrating.training.words import induce_gazetteers
 
 
 def test_a_slot_value_never_vouches_for_itself():
@@ -27,8 +27,8 @@ def test_the_default_and_the_paper_learn_their_lexicons_and_plain_does_not(train
         ({"paper": True}, {"seen_as", "cluster"}),
         ({"features": "plain"}, set()),
     ]:
-        [part] = Tagger(**options).fit(train.tokens[:99], train.tags[:99]).model_.parts
-        assert set(part.encoder.lexicons.present()) == expected
+        [part] = Tagger(**options).fit(train.tokens[:99], train.tags[:99]).model_.submodels
+        assert set(part.encoder.lexicons) == expected
 
 
 def test_given_clusters_reach_words_that_training_lacks():

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.adaptation import UNADAPTED
+from frustrating.adaptation import modes_with
 from frustrating.arrays import Ints
-from frustrating.corpus.corpus import Corpus
 from frustrating.errors import SettingError, check_choice
-from frustrating.evaluation.experiment import Experiment
-from frustrating.evaluation.modes import Runner
 from frustrating.evaluation.scores import Scores, score_tags
+from frustrating.experiments.experiment import Experiment
+from frustrating.experiments.systems import try_system
 from frustrating.text import counted
+from frustrating.training.examples import Job
+from frustrating.training.recipe import Recipe
 
 SOURCE_ONLY = "Source only"
 DEFAULT_SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
@@ -63,12 +64,12 @@ class CurvePlan:
 
     @staticmethod
     def of(
-        experiment: Experiment, target: str, sizes: Iterable[int] | None, runs: int | None
+        experiment: Experiment, target: str, sizes: Iterable[int] | str | None, runs: int | None
     ) -> "CurvePlan":
         check_choice("target domain", target, experiment.domains)
         if len(experiment.domains) == 1:
             raise SettingError("--target needs other domains to learn from, and there are none.")
-        test = _only(experiment.test, {target})
+        test = experiment.test.in_domains({target})
         if not score_tags(test.tags, test.tags, scheme=test.scheme).total.support:
             raise SettingError(f"The target {target!r} has nothing to score in the test part.")
         runs = DEFAULT_RUNS if runs is None else runs
@@ -77,6 +78,10 @@ class CurvePlan:
         train = experiment.train
         in_target = np.array([domain == target for domain in train.domains])
         pool = np.flatnonzero(in_target & (train.tokens.lengths > 0))
+        if isinstance(sizes, str):
+            if not all(size.strip().isdecimal() for size in sizes.split(",")):
+                raise SettingError(f"--sizes takes whole numbers, as in 10,50,200, not {sizes!r}.")
+            sizes = map(int, sizes.split(","))
         sizes = [n for n in DEFAULT_SIZES if n < len(pool)] if sizes is None else list(sizes)
         for size in sizes:
             if not isinstance(size, int | np.integer) or not 1 <= size <= len(pool):
@@ -87,16 +92,20 @@ class CurvePlan:
         smaller = sorted(set(map(int, sizes)) - {len(pool)})
         return CurvePlan(replace(experiment, test=test), target, pool, smaller, runs)
 
-    def run(self, runner: Runner, on_all_data: Mapping[str, Scores], seed: int) -> Curves:
-        """A curve for each mode of `on_all_data`, whose scores are the last points."""
+    def run(
+        self, recipes: Mapping[str, Recipe], on_all_data: Mapping[str, Scores], job: Job, seed: int
+    ) -> Curves:
+        """A curve for each system of `on_all_data`, whose scores are the last points. Source only
+        needs a recipe for Union."""
         train = self.experiment.train
         source = np.flatnonzero([domain != self.target for domain in train.domains])
 
-        def score(mode: str, sentences: Ints, run: int, stage: str) -> float:
+        def score(name: str, sentences: Ints, run: int, stage: str) -> float:
             smaller, dev = train.take(sentences), self.experiment.dev
-            dev = dev and _only(dev, set(smaller.domains))
-            experiment = replace(self.experiment, train=smaller, dev=dev or None)
-            return runner.run(mode, experiment, seed + run, stage).scores.micro or 0.0
+            dev = dev and dev.in_domains(set(smaller.domains))
+            data = replace(self.experiment, train=smaller, dev=dev or None)
+            trial = try_system(name, data, recipes[name], job._replace(title=stage), seed + run)
+            return trial.scores.micro or 0.0
 
         points = {mode: {size: Point(size, []) for size in self.sizes} for mode in on_all_data}
         for run in range(self.runs):
@@ -104,15 +113,17 @@ class CurvePlan:
             order = np.random.default_rng([seed, run]).permutation(self.pool)
             for size, mode in product(self.sizes, points):
                 # NoAdapt's model of the target owes nothing to the other domains.
-                sentences = order[:size] if mode in UNADAPTED else np.append(source, order[:size])
-                stage = f"Run {run + 1} of {self.runs}, size {size:,}: "
+                sentences = (
+                    order[:size]
+                    if mode in modes_with(sharing="none")
+                    else np.append(source, order[:size])
+                )
+                stage = f"run {run + 1} of {self.runs}, size {size:,}"
                 points[mode][size].scores.append(score(mode, sentences, run, stage))
         whole = len(self.pool)
         for mode, scores in on_all_data.items():
             points[mode][whole] = Point(whole, [scores.domains[self.target].f1 or 0.0])
         curves = {mode: list(by_size.values()) for mode, by_size in points.items()}
-        return Curves(self.target, self.runs, score("union", source, 0, f"{SOURCE_ONLY}: "), curves)
-
-
-def _only(corpus: Corpus, domains: set[str]) -> Corpus:
-    return corpus.take(np.flatnonzero([domain in domains for domain in corpus.domains]))
+        return Curves(
+            self.target, self.runs, score("union", source, 0, SOURCE_ONLY.lower()), curves
+        )

@@ -1,0 +1,1 @@
+"""`compare`: the systems that it can train, and the data that they are tried on."""

@@ -1,0 +1,1 @@
+"""From labelled sentences and options to a model."""

@@ -1,0 +1,82 @@
+"""From a corpus and a recipe to a tagger: check, merge repeats, group, train and assemble."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import frustrating
+from frustrating.adaptation import MODES
+from frustrating.corpus.column import UNKNOWN, code
+from frustrating.corpus.corpus import Corpus, sentence_numbers
+from frustrating.corpus.schemes import Scheme, find_spans
+from frustrating.errors import SettingError
+from frustrating.features.registry import RESOURCES
+from frustrating.features.templates import Templates
+from frustrating.model.model import Model
+from frustrating.training.examples import Job, groups_of, usable_sentences
+from frustrating.training.recipe import Recipe
+from frustrating.training.words import WordExamples
+
+log = logging.getLogger(__name__)
+
+
+def train_model(
+    corpus: Corpus, recipe: Recipe, job: Job, sample_weight: Iterable[float] | None = None
+) -> Model:
+    data = {
+        "sentences": len(corpus),
+        "tokens": len(corpus.tokens.ids),
+        "hash": corpus.fingerprint(),
+    }
+    own_recipe, recipe = recipe, recipe.with_gazetteers_of(corpus)
+    templates = recipe.templates(corpus)
+    _check_resources(own_recipe, templates, corpus)
+    used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
+    examples = distinct(replace(corpus, columns=used), sample_weight, recipe)
+    groups = groups_of(recipe.options.mode, examples)
+    if job.dev is not None and len(set(examples.domains)) == 1:  # then it is whatever dev calls it
+        job = job._replace(dev=replace(job.dev, domains=examples.domains[:1] * len(job.dev)))
+    submodels = recipe.backend.trainer.train(groups, recipe, job)
+
+    about: dict[str, Any] = {"version": frustrating.__version__, **recipe.record(), "data": data}
+    if tuned := [{"domains": each.space.domains, **each.tuned} for each in submodels if each.tuned]:
+        about["tuned"] = tuned
+    return Model(submodels, recipe.lexicons, about)
+
+
+def _check_resources(recipe: Recipe, templates: Templates, corpus: Corpus) -> None:
+    """A file that can have no effect is a mistake that would otherwise go unnoticed."""
+    for name in recipe.unused_resources(templates):
+        raise SettingError(
+            f"No template in {recipe.features.source} uses what {recipe.options.flag(name)} gives. "
+            f"Add one, such as {RESOURCES[name].example}, or leave the option out."
+        )
+    for name in recipe.resources:
+        if warning := RESOURCES[name].warning(
+            recipe.lexicons, corpus.tokens, recipe.options.language
+        ):
+            log.warning("%s", warning)
+
+
+def distinct(corpus: Corpus, sample_weight: Iterable[float] | None, recipe: Recipe) -> WordExamples:
+    """The distinct sentences, weighted by their repeats, in an order that only their content
+    decides. How the data was ordered or stored then can't change the model."""
+    usable, weights = usable_sentences(corpus.tokens.starts, sample_weight)
+    corpus = replace(
+        corpus,
+        tokens=corpus.tokens.renamed(corpus.tokens.types),
+        tags=corpus.tags.renamed(corpus.tags.types),
+        columns={name: column.renamed(column.types) for name, column in corpus.columns.items()},
+    )
+    tags = corpus.tags
+    if UNKNOWN not in tags.types:
+        tags = find_spans(tags, corpus.scheme).spell(Scheme("bio"))
+    is_blind = MODES[recipe.options.mode].sharing == "all" and recipe.options.labels is None
+    columns = [corpus.tokens, tags, *corpus.columns.values()]
+    numbers = sentence_numbers(columns, None if is_blind else code(corpus.domains)[1])[usable]
+    _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)
+    weights = np.bincount(numbers, weights[usable]).astype(float)
+    return WordExamples(corpus.take(usable[firsts]), weights, recipe)

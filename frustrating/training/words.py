@@ -1,0 +1,133 @@
+"""A tagger's training sentences: the lexicons learned from them, and their coding."""
+
+import logging
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Floats, Ints, row_of_each
+from frustrating.clusters.brown import brown_clusters
+from frustrating.corpus.column import Column, code
+from frustrating.corpus.corpus import Corpus, sentence_numbers
+from frustrating.corpus.normalize import lower_case
+from frustrating.corpus.schemes import Spans, find_spans
+from frustrating.corpus.split import hold_out
+from frustrating.errors import DataError, listing
+from frustrating.features import case
+from frustrating.features.extractor import Extractor
+from frustrating.features.gazetteers import Gazetteers
+from frustrating.features.normalizer import Normalizer
+from frustrating.features.sources import Spelling, Words
+from frustrating.features.vocabulary import Vocabulary
+from frustrating.training.examples import Coded, choose_views
+from frustrating.training.gold import Gold
+from frustrating.training.recipe import Recipe
+
+log = logging.getLogger(__name__)
+
+_FOLDS = 5
+_CLUSTERS = 50
+_MIN_COUNT = 2  # rarer words get no cluster, just as new words won't
+
+
+class WordExamples(NamedTuple):
+    corpus: Corpus
+    weights: Floats
+    recipe: Recipe
+
+    @property
+    def domains(self) -> list[str]:
+        return self.corpus.domains
+
+    def take(self, sentences: Ints) -> "WordExamples":
+        return WordExamples(self.corpus.take(sentences), self.weights[sentences], self.recipe)
+
+    def coded(self) -> Coded:
+        corpus, options, lexicons = self.corpus, self.recipe.options, self.recipe.lexicons
+        spans, language = find_spans(corpus.tags, corpus.scheme), options.language
+        # The whole corpus has passed the check, but one domain may lack a slot that is named.
+        templates = self.recipe.templates(corpus, lenient=True)
+        lowered = corpus.tokens.renamed(lower_case(word, language) for word in corpus.tokens.types)
+        folds = None
+        if templates.use("cluster") and "cluster" not in lexicons:
+            lexicons["cluster"] = brown_clusters(lowered, _CLUSTERS, min_count=_MIN_COUNT)
+        if templates.use("seen_as"):
+            lexicons["seen_as"], folds = induce_gazetteers(lowered, spans, language)
+
+        ignore_case = options.ignore_case or case.has_one_case(corpus.tokens, options.paper)
+        spelling = Spelling(language, ignore_case, templates.adapt_to_case and not ignore_case)
+        words, tags, weights = (
+            Words(corpus.tokens, corpus.columns, folds),
+            corpus.tags,
+            self.weights,
+        )
+        rows: Ints = np.arange(len(corpus))
+        if spelling.adapt_to_case:
+            rows, caseless, factors, common_words = case.with_copies(corpus.tokens, lowered)
+            spelling = spelling._replace(common_words=common_words)
+            words = words.take(rows)._replace(caseless=caseless)
+            tags, weights = tags.take(rows), weights[rows] * factors
+
+        vocabulary = None if options.paper else Vocabulary.of(lowered)
+        normalizer = Normalizer.learn(corpus, spans, vocabulary, options.tokenizer, language)
+        extractor = Extractor.fit(templates.templates, spelling, lexicons, words, normalizer)
+        gold = Gold.from_spans(tags, corpus.scheme, templates.scheme)
+        domains, views, view_ids = choose_views(
+            options.mode, options.labels, gold, corpus.domains, corpus.tokens.lengths
+        )
+        return Coded(extractor, words, gold, weights, domains, views, view_ids[rows])
+
+    def set_aside(self, dev: Corpus | None, share: float) -> tuple["WordExamples", Corpus | None]:
+        """The sentences to train on, and the part of `dev` that is in their domains.
+
+        If there is none, that `share` of the sentences stands in for it, unless they are too few.
+        """
+        corpus, domains = self.corpus, set(self.domains)
+        if dev is not None:
+            dev = dev.in_domains(domains)
+            if dev.scheme.has_spans != corpus.scheme.has_spans and len(dev.tags.types) > 1:
+                raise DataError(
+                    "Of the training and the dev sentences, only one set has span tags."
+                )
+            if dev:
+                return self, dev
+            log.warning(
+                "Dev has no sentence in %s, so training sentences stand in for it.",
+                listing(sorted(domains)),
+            )
+        try:
+            held = hold_out(corpus, test_share=share)
+        except DataError:
+            return self, None
+        # A sentence stays if its domain has one of its tags nowhere else.
+        owners = row_of_each(corpus.tags.starts)
+        pairs = code(corpus.domains)[1][owners] * len(corpus.tags.types) + corpus.tags.ids
+        held[owners[~np.isin(pairs, pairs[~held[owners]])]] = False
+        return self.take(np.flatnonzero(~held)), corpus.take(np.flatnonzero(held)) or None
+
+
+def induce_gazetteers(words: Column, spans: Spans, language: str | None) -> tuple[Gazetteers, Ints]:
+    """A list of each slot's values, and each sentence's fold.
+
+    Every training span is in its own slot's list, so a model trained on plain matches would trust
+    them blindly. A value therefore matches in a fold only if some other fold has it, which is how
+    new text meets the lists. Repeats of a sentence share a fold.
+    """
+    folds = (sentence_numbers([words]) % _FOLDS).astype(np.int32)
+    starts, ends, slot_ids = spans.table()
+    span_folds = folds[np.searchsorted(words.starts, starts, side="right") - 1]
+    packed = words.ids.tobytes()
+    only_fold: dict[tuple[int, bytes], int] = {}
+    for start, end, slot, fold in np.stack(
+        [4 * starts, 4 * ends, slot_ids, span_folds], 1
+    ).tolist():
+        value = (slot, packed[start:end])
+        if only_fold.setdefault(value, fold) != fold:
+            only_fold[value] = -1
+    lists = defaultdict(list)
+    values = sorted(only_fold)
+    for slot, ids in values:
+        lists[spans.slots[slot]].append(" ".join(words.types[i] for i in memoryview(ids).cast("i")))
+    entry_folds = np.array([only_fold[value] for value in values], np.int32)
+    return Gazetteers.build(lists, language, entry_folds), folds
