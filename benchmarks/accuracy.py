@@ -5,8 +5,8 @@ from frustrating import compare
 from frustrating.features.templates import FeatureSet
 
 FAMILIES = {
-    "lexical": ("lower[0]\n", "prefix", "suffix", "shape[0]", "long_shape"),
-    "context": ("lower[-", "lower[0] &", "any ", "shape[-"),
+    "lexical": ("lower[0]\n", "nearest[0]\n", "prefix", "suffix", "shape[0]", "long_shape"),
+    "context": ("nearest[-", "nearest[0] &", "any ", "shape[-"),
     "gazetteers": ("seen_as",),
     "clusters": ("cluster",),
 }
