@@ -1,4 +1,4 @@
-"""Regenerate the tables of docs/accuracy.md:  python -m benchmarks.accuracy DATA [SECTION]..."""
+"""Regenerate docs/results/accuracy.md:  python -m benchmarks.accuracy DATA [SECTION]..."""
 
 from benchmarks.harness import NAMES, glove, main, table
 from frustrating import compare

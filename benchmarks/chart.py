@@ -1,11 +1,11 @@
-"""The README's chart, drawn from the ratios that docs/benchmarks.md holds."""
+"""The README's chart, drawn from the ratios that docs/results/speed.md holds."""
 
 import re
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from benchmarks.harness import DOCS
+from benchmarks.harness import DOCS, RESULTS
 
 # A label, the table, its row's first two cells, and which of the row's ratios.
 SAME_MODEL = [
@@ -46,7 +46,7 @@ def ratio(page, section, cells, which):
 
 
 def draw():
-    page = (DOCS / "benchmarks.md").read_text("utf-8")
+    page = (RESULTS / "speed.md").read_text("utf-8")
     with rc_context(STYLE):
         figure = Figure((7.5, 4.4), dpi=130, layout="constrained")
         axes = figure.subplots()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 DOCS = Path(__file__).parents[1] / "docs"
+RESULTS = DOCS / "results"
 FRUSTRATING = [sys.executable, "-m", "frustrating"]
 NAMES = {
     "massive-en": "MASSIVE en",
@@ -91,10 +92,10 @@ def table(header, rows, text_columns=1):
 
 
 def replace_once(page, pattern, text):
-    path = DOCS / page
+    path = RESULTS / page
     content, count = re.subn(pattern, lambda match: text, path.read_text("utf-8"))
     if count != 1:
-        sys.exit(f"docs/{page} must match {pattern} once.")
+        sys.exit(f"docs/results/{page} must match {pattern} once.")
     path.write_text(content, "utf-8")
 
 

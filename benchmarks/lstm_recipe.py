@@ -1,4 +1,7 @@
-"""What `kd-l`'s score depends on, for docs/table3.md:  python -m benchmarks.lstm_recipe DATA"""
+"""What `kd-l`'s score depends on, for docs/results/table3.md.
+
+python -m benchmarks.lstm_recipe DATA
+"""
 
 from benchmarks.harness import NAMES, glove, main, table
 from benchmarks.table3 import CORPORA

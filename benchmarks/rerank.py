@@ -1,4 +1,4 @@
-"""Regenerate docs/rerank-results.md:  python -m benchmarks.rerank DATA [SECTION]..."""
+"""Regenerate docs/results/rerank-results.md:  python -m benchmarks.rerank DATA [SECTION]..."""
 
 import json
 import subprocess

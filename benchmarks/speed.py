@@ -1,4 +1,4 @@
-"""Regenerate docs/benchmarks.md and its chart:  python -m benchmarks.speed DATA [SECTION]..."""
+"""Regenerate docs/results/speed.md and its chart:  python -m benchmarks.speed DATA [SECTION]..."""
 
 from benchmarks import chart, clustering, convergence, fitting, library, lstm, remote, sizes
 from benchmarks.harness import main
@@ -19,5 +19,5 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    main("benchmarks.md", __doc__, SECTIONS)
+    main("speed.md", __doc__, SECTIONS)
     chart.draw()

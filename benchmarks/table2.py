@@ -1,4 +1,4 @@
-"""Regenerate the tables of docs/table2.md, by running the commands that it shows.
+"""Regenerate the tables of docs/results/table2.md, by running the commands that it shows.
 
     python -m benchmarks.table2 DATA [--only NAME]
     python -m benchmarks.table2 DATA --picture

@@ -1,4 +1,4 @@
-"""Regenerate the tables of docs/table3.md, by running the commands that it shows.
+"""Regenerate the tables of docs/results/table3.md, by running the commands that it shows.
 
     python -m benchmarks.table3 DATA [--only NAME]
 

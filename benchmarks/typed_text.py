@@ -1,4 +1,4 @@
-"""Regenerate docs/typed-text.md:  python -m benchmarks.typed_text DATA [SECTION]..."""
+"""Regenerate docs/results/typed-text.md:  python -m benchmarks.typed_text DATA [SECTION]..."""
 
 import gzip
 from functools import cache

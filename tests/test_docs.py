@@ -12,14 +12,18 @@ from typer.testing import CliRunner
 from frustrating.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=name_of)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     if page.name == "neural.md":
         pytest.importorskip("torch")
@@ -38,7 +42,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 subprocess.run(line, shell=True, check=True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(
         r"\]\(([\w./-]*\.\w+|LICENSE|)(?:#([\w-]+))?\)", page.read_text("utf-8")
