@@ -39,6 +39,7 @@ _KEEPS_ITS_PUNCTUATION = regex.compile(
 )
 _QUOTES = frozenset("'‘’")
 _WIDE_COLON_IN_NUMBER = regex.compile(r"(?<=\d)：(?=\d)")
+EMOTICON = regex.compile(r"[:;=]-?[DPp]|<3+")  # those that have a letter or digit
 _EMOJI = regex.compile(r"[\p{ExtPict}\p{RI}]")
 _SEPARATORS = {"'": "apostrophe"} | dict.fromkeys(',;!?"()', "punctuation")
 
@@ -131,7 +132,7 @@ class Tokenizer:
         return self._split(word) != [word]
 
     def _split(self, chunk: str) -> list[str]:
-        if self.name == "whitespace":
+        if self.name == "whitespace" or EMOTICON.fullmatch(chunk):
             return [chunk]
         if self.name == "words" and "](" in chunk:  # as in a Markdown link
             parts = regex.split(r"(?<=\])(?=\()", chunk)

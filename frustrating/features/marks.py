@@ -18,6 +18,7 @@ from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.corpus.schemes import Spans
+from frustrating.corpus.tokenizers import EMOTICON
 from frustrating.features.properties import WordCache
 from frustrating.kernels import int64, kernel, subroutine
 
@@ -41,7 +42,7 @@ Rule = tuple[str, str, str]
 
 
 def is_mark(token: str) -> bool:
-    return bool(token) and not any(map(str.isalnum, token))
+    return bool(token) and (not any(map(str.isalnum, token)) or bool(EMOTICON.fullmatch(token)))
 
 
 def _name(token: str) -> str:

@@ -105,7 +105,7 @@ def register_property(name: str, function: WordFunction) -> WordFunction:
 
 
 class _Unavailable(TemplateError):
-    pass
+    """What an optional template may lack."""
 
 
 def parse_templates(features: FeatureSet, offer: Offer, lenient: bool = False) -> Templates:
@@ -161,7 +161,7 @@ def _expand(line: str, offer: Offer) -> list[Template]:
         names = list(map(str, atoms))
         if is_bag:
             names = [f"{atom.property}[{term[2]}]" for atom, term in zip(atoms, terms, strict=True)]
-        templates.append(Template("any " * is_bag + " & ".join(names), atoms))
+        templates.append(Template(("any " if is_bag else "") + " & ".join(names), atoms))
     return templates
 
 

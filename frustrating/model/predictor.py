@@ -46,7 +46,7 @@ class Predictor(Generic[AnyEncoder]):
         return sorted({t for r in set(self._routes.values()) for t in self.decoder(r).states.tags})
 
     def block_owners(self, space: LabelSpace) -> dict[int, str | None]:
-        """The domain that each of a part's blocks belongs to, or `None` if it is shared."""
+        """The domain that each of a submodel's blocks belongs to, or `None` if it is shared."""
         owners = {own_block(number): name for number, name in enumerate(space.domains)}
         return {SHARED: space.domains[0] if len(self.submodels) > 1 else None, **owners}
 

@@ -15,7 +15,7 @@ from frustrating.model.model import Model, Span, spans_in_text
 _BATCH_TOKENS = 50_000
 
 
-class Sentence(NamedTuple):
+class Input(NamedTuple):
     record: Record
     domain: str | None
     text: str
@@ -32,7 +32,7 @@ class Extras(NamedTuple):
 
 
 class Tagged(NamedTuple):
-    sentence: Sentence
+    sentence: Input
     analysis: Analysis
 
     def spans(self, confidence: bool) -> list[Span]:
@@ -72,7 +72,7 @@ def tag_records(
     jobs: int | None = None,
 ) -> Iterator[list[Tagged]]:
     """Batches of results, in order. A bad record stops it, after all that came before."""
-    batch: list[Sentence] = []
+    batch: list[Input] = []
     size = 0
     try:
         for record in records:
@@ -87,20 +87,20 @@ def tag_records(
     yield from _tag_batch(model, batch, jobs)
 
 
-def _split(model: Model, record: Record, domain: str | None) -> Sentence:
+def _split(model: Model, record: Record, domain: str | None) -> Input:
     text, tokens = record.text, record.tokens
     if tokens is not None:
         offsets = None if text is None else _find_tokens(tokens, text)
         if text is None or offsets is None:
             text = " ".join(tokens)
             offsets = _find_tokens(tokens, text)
-        return Sentence(record, domain, text, tokens, offsets or [])
+        return Input(record, domain, text, tokens, offsets or [])
     text = text or ""
     try:
         offsets = model.split(text, domain) if text.strip() else []
     except SentenceError as error:
         raise _located(record, error) from None
-    return Sentence(record, domain, text, [text[start:end] for start, end in offsets], offsets)
+    return Input(record, domain, text, [text[start:end] for start, end in offsets], offsets)
 
 
 def _find_tokens(tokens: list[str], text: str) -> Offsets | None:
@@ -113,7 +113,7 @@ def _find_tokens(tokens: list[str], text: str) -> Offsets | None:
     return offsets
 
 
-def _tag_batch(model: Model, batch: list[Sentence], jobs: int | None) -> Iterator[list[Tagged]]:
+def _tag_batch(model: Model, batch: list[Input], jobs: int | None) -> Iterator[list[Tagged]]:
     try:
         analyses = _analyse(model, batch, jobs) if batch else []
     except DataError as error:
@@ -126,7 +126,7 @@ def _tag_batch(model: Model, batch: list[Sentence], jobs: int | None) -> Iterato
         yield list(map(Tagged, batch, analyses))
 
 
-def _analyse(model: Model, batch: list[Sentence], jobs: int | None) -> list[Analysis]:
+def _analyse(model: Model, batch: list[Input], jobs: int | None) -> list[Analysis]:
     tokens = Column.of([sentence.tokens for sentence in batch], "tokens")
     columns = {
         name: [sentence.record.columns.get(name, []) for sentence in batch]

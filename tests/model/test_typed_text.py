@@ -63,6 +63,7 @@ def found(tagger, text, domain="a"):
         ("play adele,now", "adele"),
         ("play...adele", "adele"),
         ("Play Adele!", "Adele"),
+        ("play adele <3 :D", "adele"),
         ("Play Mamma Mia!", "Mamma Mia!"),
         ("¿play rock & roll?", "rock & roll"),
         ("play nina - simone", "nina - simone"),
