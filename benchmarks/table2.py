@@ -18,9 +18,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import DOCS, FRUSTRATING, NAMES, publish, replace_once, table_row
-from frustrating.evaluation.comparison_tables import gain_cells
 from frustrating.evaluation.significance import Gain
 from frustrating.experiments.systems import title_of
+from frustrating.reports.score_tables import gain_cells
 
 CORPORA = {name: NAMES[name] for name in ("massive-en", "snips", "sgd")}
 CHROMIUM = [

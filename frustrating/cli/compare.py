@@ -30,7 +30,6 @@ def compare(
     reading: ReadOptions,
 ) -> None:
     """Train NoAdapt, Union and Daume, or other modes, and show their scores side by side."""
-    from frustrating.evaluation.comparison_tables import summary_tables
     from frustrating.experiments.comparison import compare
 
     with progress_bar() as report:
@@ -46,7 +45,7 @@ def compare(
     if json:
         write_json(comparison.to_dict())
     else:
-        for number, table in enumerate(summary_tables(comparison)):
+        for number, table in enumerate(comparison.tables()):
             print_table(table, spaced=number > 0)
 
 

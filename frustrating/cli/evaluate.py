@@ -27,8 +27,8 @@ def evaluate(
     from frustrating.corpus.parts import PARTS, UNSPLIT
     from frustrating.corpus.reading import read_parts
     from frustrating.evaluation.evaluate import evaluate
-    from frustrating.evaluation.score_tables import score_tables
     from frustrating.model.model import Model
+    from frustrating.reports.score_tables import score_tables
 
     check_choice("part", part, PARTS)
     model = Model.load(model_path)

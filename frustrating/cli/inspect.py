@@ -57,8 +57,8 @@ def inspect(
 def _show_model(
     model: "Model", domain: str | None, slot: str | None, word: str | None, top: int, json: bool
 ) -> None:
-    from frustrating.evaluation.table import Row, Table
     from frustrating.model.inspection import strongest_features
+    from frustrating.reports.table import Row, Table
 
     slots = strongest_features(model, top, model.domains if domain is None else [domain], word)
     if slot is not None:
@@ -125,8 +125,8 @@ def _facts(model: "Model") -> dict[str, str]:
 
 
 def _show_explanation(model: "Model", text: str, domain: str | None, top: int, json: bool) -> None:
-    from frustrating.evaluation.table import Row, Table
     from frustrating.model.inspection import explain
+    from frustrating.reports.table import Row, Table
 
     tokens = [text[start:end] for start, end in model.split(text, domain)]
     explanations, score = explain(model, tokens, domain)

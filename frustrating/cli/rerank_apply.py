@@ -47,8 +47,8 @@ def apply(
 ) -> None:
     """Choose the best hypothesis of each list. With references, also report the WER."""
     arguments = locals()
-    from frustrating.evaluation.table import percent
     from frustrating.files import check_output, write_atomically
+    from frustrating.reports.table import percent
     from frustrating.rerank.model import Model
     from frustrating.rerank.readers.home import lists_of
     from frustrating.rerank.readers.reading import read_to_rerank

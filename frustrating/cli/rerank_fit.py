@@ -77,7 +77,7 @@ def fit(
 
 
 def _how_it_went(outcome: "Outcome") -> str:
-    from frustrating.evaluation.table import percent
+    from frustrating.reports.table import percent
     from frustrating.rerank.wer import word_error_rate
 
     settings = f"--passes {outcome.passes} --score-weight {outcome.score_weight:g}"

@@ -13,7 +13,7 @@ from frustrating.text import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from frustrating.evaluation.table import Table
+    from frustrating.reports.table import Table
 
 _LOG_SECONDS = 20
 
@@ -56,7 +56,7 @@ def write_json(value: object) -> None:
 
 
 def print_table(table: "Table", spaced: bool = False) -> None:
-    from frustrating.evaluation.grid import draw
+    from frustrating.reports.terminal import draw
 
     console = out()
     with console.capture() as drawn:

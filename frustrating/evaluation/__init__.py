@@ -1,1 +1,1 @@
-"""Scores, significance, and the tables and the report that show them."""
+"""Scoring predictions, testing differences for significance, and finding mistakes."""

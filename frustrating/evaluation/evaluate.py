@@ -30,7 +30,7 @@ def evaluate(model: Model, corpus: Corpus, jobs: int | None = None) -> Scores:
 
 
 def micro_f1(submodel: Submodel[Extractor], dev: Corpus) -> float:
-    """For training to judge itself by. From 0 to 1."""
+    """The dev score that tuning and early stopping use, from 0 to 1."""
     return (evaluate(Model([submodel], {}, {}), dev).micro or 0.0) / 100
 
 
@@ -97,7 +97,8 @@ def _on_pieces(tags: Column, scheme: Scheme, owners: Ints, starts: Ints) -> Colu
 
 
 def scheme_to_score(corpus: Corpus, learned: Scheme) -> Scheme:
-    """A few sentences can hide their scheme, as when none has an outside tag."""
+    """The corpus's scheme, or the model's where a small corpus's was detected wrongly, as when
+    none of its sentences has an outside tag."""
     if corpus.scheme.has_spans == learned.has_spans:
         return corpus.scheme
     try:

@@ -1,18 +1,49 @@
 """What a comparison found, as numbers."""
 
 from dataclasses import dataclass
+from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
+from frustrating.corpus.corpus import Corpus
 from frustrating.evaluation.scores import Scores
 from frustrating.evaluation.significance import Gain, Gains
-from frustrating.experiments.curves import Curves
-from frustrating.experiments.experiment import Experiment
-from frustrating.experiments.signature import signature_of
-from frustrating.text import counted
+
+SOURCE_ONLY = "Source only"
+
+
+class Point(NamedTuple):
+    size: int  # the target's training sentences
+    scores: list[float]  # one for each run
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.scores)
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation between runs."""
+        return stdev(self.scores) if len(self.scores) > 1 else None
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Each system's score on the target domain, as its training sentences grow."""
+
+    target: str
+    runs: int
+    source_only: float  # the score with no training sentences of the target
+    modes: dict[str, list[Point]]
+
+    def to_dict(self) -> dict[str, Any]:
+        modes = {
+            mode: [point._asdict() | {"mean": point.mean, "sd": point.spread} for point in points]
+            for mode, points in self.modes.items()
+        }
+        return vars(self) | {"modes": modes}
 
 
 class Line(NamedTuple):
-    """A row of Table 2. The dicts are by system, and `gains` lacks the baseline."""
+    """One domain's scores, or a total. The dicts are by system, and `gains` lacks the baseline."""
 
     name: str
     support: int | None
@@ -22,20 +53,25 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Results:
-    experiment: Experiment
-    modes: dict[str, Scores]  # then other systems, by the names they were given
-    baseline: str
+    test: Corpus
+    modes: dict[str, Scores]  # the trained systems, then those given as predictions
+    titles: dict[str, str]  # for each of `modes`, in order
+    baseline: str  # the system that the others' gains are measured from
+    focus: str  # the system whose mistakes a report sets against each other's
     gains: dict[str, Gains]
     curves: Curves | None
-    tuned: dict[str, list[dict[str, Any]]]
+    tuned: dict[str, list[dict[str, Any]]]  # the penalties that tuning chose
     settings: dict[str, Any]
+    signature: str  # the settings, in one line
+    notes: list[str]  # on how the scores were made
+    gain_notes: list[str]  # on how to read some systems' gains
 
     def __getitem__(self, mode: str) -> Scores:
         return self.modes[mode]
 
     @property
-    def signature(self) -> str:
-        return signature_of(self.settings)
+    def has_gains(self) -> bool:
+        return bool(self.gains and self.modes[self.baseline].total.support)
 
     @property
     def has_spans(self) -> bool:
@@ -44,31 +80,6 @@ class Results:
     @property
     def metric(self) -> str:
         return "F1" if self.has_spans else "accuracy"
-
-    @property
-    def notes(self) -> list[str]:
-        experiment, tested = self.experiment, len(self.experiment.test)
-        origin = f"Scored on the {tested:,} of the {experiment.scored_part} part."
-        if experiment.scored_part is None:
-            origin = (
-                f"The data has no test part, so it was split: {tested:,} were held out at random "
-                f"(seed {self.settings['seed']}), with repeated sentences kept on one side."
-            )
-        notes = [
-            f"{'Exact-span F1' if self.has_spans else 'Accuracy'} in per cent, after training on "
-            f"{counted(len(experiment.train), 'sentence')}. {origin}"
-        ]
-        has_lstms = "lstm_hidden_size" in self.settings
-        if has_lstms:
-            notes.append(
-                "Each LSTM was trained once, and † doesn't allow for the luck of its seed."
-            )
-        if len(experiment.domains) == 1:
-            modes = "CRF modes" if has_lstms else "modes"
-            notes.append(
-                f"With one domain there is nothing to adapt, so all {modes} are one model."
-            )
-        return notes
 
     def domain_lines(self) -> list[Line]:
         return [

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints, row_of_each
-from frustrating.corpus.column import Column, code
+from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
 from frustrating.corpus.joining import joined
-from frustrating.corpus.matching import match_spans
-from frustrating.corpus.schemes import Scheme, detect_scheme
+from frustrating.corpus.schemes import Scheme, Spans, detect_scheme, find_spans
 from frustrating.errors import DataError
 
 
@@ -60,7 +59,7 @@ class Scores:
     by_sentence: Ints = field(repr=False, compare=False)  # (sentences, 3), as in `Counts`
     gold_spans: Ints = field(repr=False, compare=False)  # (3, spans): start, end, index in `slots`
     predicted_spans: Ints = field(repr=False, compare=False)
-    # What the spans count in, if the model split the text otherwise than the corpus has it.
+    # The tokens that the spans' offsets refer to, if the model's tokens aren't the corpus's.
     words: Column | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -116,7 +115,11 @@ def score_tags(
     truth = Column.of(gold, "y_true", unknown=True)
     guess = aligned(Column.of(predicted, "y_pred"), "y_pred", truth.starts)
     scheme = scheme or _scheme_of_both(truth, guess)
-    slots, correct, found, true = match_spans(truth, guess, scheme, predicted_scheme or scheme)
+    sides = find_spans(truth, scheme), find_spans(guess, predicted_scheme or scheme)
+    slots = sorted({*sides[0].slots, *sides[1].slots})
+    true, found = (_judgeable(side, slots, truth, scheme) for side in sides)
+    _, in_true, in_found = np.intersect1d(true[0], found[0], return_indices=True)
+    correct = true[:, in_true[(true[:, in_true] == found[:, in_found]).all(axis=0)]]
 
     names, domain_ids = code(domain_names(domains, len(truth)))
     kinds, sentence_of_token = (correct, found, true), row_of_each(truth.starts)
@@ -144,6 +147,20 @@ def span_f1(y_true: Sentences, y_pred: Sentences, *, scheme: str | None = None) 
 
 def _scheme_of_both(truth: Column, guess: Column, name: str | None = None) -> Scheme:
     return detect_scheme(joined([truth, guess]), name)
+
+
+def _judgeable(spans: Spans, slots: list[str], truth: Column, scheme: Scheme) -> Ints:
+    """The spans that touch no unknown gold tag, as (3, spans): start, end, index in `slots`."""
+    starts, ends, slot_ids = spans.table()
+    table = np.array([starts, ends, np.array([slots.index(s) for s in spans.slots], int)[slot_ids]])
+    if UNKNOWN not in truth.types:
+        return table
+    unknown_before = np.append(0, truth.unknown().cumsum())
+    if scheme.has_spans:  # an unknown neighbour might belong to the span
+        sentences = np.searchsorted(truth.starts, starts, side="right")
+        starts = np.maximum(starts - 1, truth.starts[sentences - 1])
+        ends = np.minimum(ends + 1, truth.starts[sentences])
+    return table[:, unknown_before[starts] == unknown_before[ends]]
 
 
 def _tally(keys: list[Ints], n_keys: int) -> Ints:

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
-from statistics import fmean, stdev
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from frustrating.adaptation import modes_with
 from frustrating.arrays import Ints
 from frustrating.errors import SettingError, check_choice
+from frustrating.evaluation.results import SOURCE_ONLY, Curves, Point
 from frustrating.evaluation.scores import Scores, score_tags
 from frustrating.experiments.experiment import Experiment
 from frustrating.experiments.systems import try_system
@@ -18,43 +17,14 @@ from frustrating.text import counted
 from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe
 
-SOURCE_ONLY = "Source only"
+SOURCE_ONLY_SYSTEM = "union"  # trained without the target, for the curves' flat reference line
 DEFAULT_SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
 DEFAULT_RUNS, MAX_RUNS = 3, 100
 
 
-class Point(NamedTuple):
-    size: int  # the target's training sentences
-    scores: list[float]  # one a run
-
-    @property
-    def mean(self) -> float:
-        return fmean(self.scores)
-
-    @property
-    def spread(self) -> float | None:
-        """The standard deviation between runs."""
-        return stdev(self.scores) if len(self.scores) > 1 else None
-
-
-@dataclass(frozen=True)
-class Curves:
-    target: str
-    runs: int
-    source_only: float  # Union, trained on the other domains alone
-    modes: dict[str, list[Point]]
-
-    def to_dict(self) -> dict[str, Any]:
-        modes = {
-            mode: [point._asdict() | {"mean": point.mean, "sd": point.spread} for point in points]
-            for mode, points in self.modes.items()
-        }
-        return vars(self) | {"modes": modes}
-
-
 @dataclass(frozen=True)
 class CurvePlan:
-    """What to train. Making one checks it."""
+    """The training sets of a learning curve. `of` checks the options and makes one."""
 
     experiment: Experiment  # tested on the target alone
     target: str
@@ -78,25 +48,13 @@ class CurvePlan:
         train = experiment.train
         in_target = np.array([domain == target for domain in train.domains])
         pool = np.flatnonzero(in_target & (train.tokens.lengths > 0))
-        if isinstance(sizes, str):
-            if not all(size.strip().isdecimal() for size in sizes.split(",")):
-                raise SettingError(f"--sizes takes whole numbers, as in 10,50,200, not {sizes!r}.")
-            sizes = map(int, sizes.split(","))
-        sizes = [n for n in DEFAULT_SIZES if n < len(pool)] if sizes is None else list(sizes)
-        for size in sizes:
-            if not isinstance(size, int | np.integer) or not 1 <= size <= len(pool):
-                raise SettingError(
-                    f"Each of --sizes must be from 1 to {len(pool):,}, not {size!r}: "
-                    f"{target!r} has {counted(len(pool), 'training sentence')}."
-                )
-        smaller = sorted(set(map(int, sizes)) - {len(pool)})
+        smaller = _checked_sizes(sizes, target, len(pool))
         return CurvePlan(replace(experiment, test=test), target, pool, smaller, runs)
 
     def run(
         self, recipes: Mapping[str, Recipe], on_all_data: Mapping[str, Scores], job: Job, seed: int
     ) -> Curves:
-        """A curve for each system of `on_all_data`, whose scores are the last points. Source only
-        needs a recipe for Union."""
+        """A curve for each system in `on_all_data`, whose scores there are its last point."""
         train = self.experiment.train
         source = np.flatnonzero([domain != self.target for domain in train.domains])
 
@@ -124,6 +82,23 @@ class CurvePlan:
         for mode, scores in on_all_data.items():
             points[mode][whole] = Point(whole, [scores.domains[self.target].f1 or 0.0])
         curves = {mode: list(by_size.values()) for mode, by_size in points.items()}
-        return Curves(
-            self.target, self.runs, score("union", source, 0, SOURCE_ONLY.lower()), curves
-        )
+        source_only = score(SOURCE_ONLY_SYSTEM, source, 0, SOURCE_ONLY.lower())
+        return Curves(self.target, self.runs, source_only, curves)
+
+
+def _checked_sizes(sizes: Iterable[int] | str | None, target: str, whole: int) -> list[int]:
+    """In order, and without `whole`, the size of the target's full training set."""
+    if sizes is None:
+        return [size for size in DEFAULT_SIZES if size < whole]
+    if isinstance(sizes, str):
+        if not all(size.strip().isdecimal() for size in sizes.split(",")):
+            raise SettingError(f"--sizes takes whole numbers, as in 10,50,200, not {sizes!r}.")
+        sizes = map(int, sizes.split(","))
+    sizes = list(sizes)
+    for size in sizes:
+        if not isinstance(size, int | np.integer) or not 1 <= size <= whole:
+            raise SettingError(
+                f"Each of --sizes must be from 1 to {whole:,}, not {size!r}: "
+                f"{target!r} has {counted(whole, 'training sentence')}."
+            )
+    return sorted(set(map(int, sizes)) - {whole})

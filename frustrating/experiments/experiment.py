@@ -12,6 +12,7 @@ from frustrating.corpus.split import sentence_groups, split_corpus
 from frustrating.errors import DataError
 from frustrating.evaluation.evaluate import scheme_to_score
 from frustrating.files import PathLike
+from frustrating.text import counted
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,17 @@ class Experiment:
     def domains(self) -> list[str]:
         """Those with training sentences."""
         return sorted(set(self.train.domains))
+
+    def describe(self, seed: int) -> str:
+        """The note under a table, on what its scores are and where they come from."""
+        metric = "Exact-span F1" if self.test.scheme.has_spans else "Accuracy"
+        trained = f"{metric} in per cent, after training on {counted(len(self.train), 'sentence')}."
+        if self.scored_part is not None:
+            return f"{trained} Scored on the {len(self.test):,} of the {self.scored_part} part."
+        return (
+            f"{trained} The data has no test part, so it was split: {len(self.test):,} were held "
+            f"out at random (seed {seed}), with repeated sentences kept on one side."
+        )
 
     def overlap(self) -> float:
         """The share of test sentences that are also in train, whatever their case or domain."""

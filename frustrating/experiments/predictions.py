@@ -18,7 +18,7 @@ from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, listing
 from frustrating.evaluation.scores import Scores, score_tags
 from frustrating.experiments.experiment import Experiment
-from frustrating.experiments.systems import SYSTEMS, USUAL_SYSTEMS
+from frustrating.experiments.systems import CRF_SYSTEMS, SYSTEMS
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 def check_names(names: Iterable[str], modes: list[str]) -> None:
     """Another system may well be called "lstm", so that is free unless ours is in the table."""
-    ours = [*modes, *USUAL_SYSTEMS]
+    ours = [*modes, *CRF_SYSTEMS]
     taken = {name.lower() for mode in ours for name in (mode, SYSTEMS[mode].title)}
     for name in names:
         if not isinstance(name, str) or not name.strip():

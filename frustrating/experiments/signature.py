@@ -14,7 +14,8 @@ from frustrating.training.recipe import Recipe
 
 
 def settings_of(recipes: dict[str, Recipe], experiment: Experiment, seed: int) -> dict[str, Any]:
-    """The options that were used. Another kind of model's are marked, where they aren't a CRF's."""
+    """The options that were used. Those of another back end get its name in front, as in
+    `lstm_epochs`, unless the CRFs have the same option with the same value."""
     by_backend: dict[str, dict[str, Any]] = {}
     for name, recipe in recipes.items():
         own = _settings(recipe) | dict.fromkeys(SYSTEMS[name].fixed)

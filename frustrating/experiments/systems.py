@@ -52,22 +52,47 @@ class System(NamedTuple):
     mode: str  # whose options it takes
     run: Callable[[Experiment, Recipe, Job, int], Output] = _train_and_tag
     fixed: Mapping[str, Any] = {}  # the options that it sets for itself
-    needs_domain: bool = True
+    needs_domain: bool = True  # so it can't tag a domain that it wasn't trained on
+    gain_note: str = ""  # for the report, on how to read its gain
 
 
 SYSTEMS = {
     **{name: System(m.title, name, needs_domain=m.sharing != "all") for name, m in MODES.items()},
-    "union-mask": System("Union+mask", "union", fixed={"labels": "domain"}),
-    # A small random domain would lack slots by chance, which would handicap the control.
+    "union-mask": System(
+        "Union+mask",
+        "union",
+        fixed={"labels": "domain"},
+        gain_note="Union+mask knows only which slots a domain has. What it gains over Union "
+        "comes from the label sets, not from adapting features.",
+    ),
     "daume-shuffled": System(
-        "Daume shuffled", "daume", _with_shuffled_domains, {"labels": "all"}, needs_domain=False
+        "Daume shuffled",
+        "daume",
+        _with_shuffled_domains,
+        # A small random domain would lack slots by chance, which would handicap the control.
+        fixed={"labels": "all"},
+        needs_domain=False,
+        gain_note="Daume shuffled has Daume's extra weights but random domains. What it gains "
+        "over Union has nothing to do with domains.",
     ),
 }
-USUAL_SYSTEMS = [name for name, system in SYSTEMS.items() if system.mode in CRF_MODES]
+CRF_SYSTEMS = [name for name, system in SYSTEMS.items() if system.mode in CRF_MODES]
+PROPOSED = ("kd-l", "daume")  # by the paper. A report focuses on the first of them that it has
 
 
 def title_of(name: str) -> str:
     return SYSTEMS[name].title if name in SYSTEMS else name
+
+
+def notes_on(names: list[str], n_domains: int) -> list[str]:
+    """What a reader of these systems' table should know."""
+    notes, backends = [], {MODES[SYSTEMS[name].mode].backend for name in names}
+    if "lstm" in backends:
+        notes.append("Each LSTM was trained once, and † doesn't allow for the luck of its seed.")
+    if n_domains == 1:
+        modes = "modes" if backends == {"crf"} else "CRF modes"
+        notes.append(f"With one domain there is nothing to adapt, so all {modes} are one model.")
+    return notes
 
 
 def choose_systems(modes: str | Iterable[str] | None, neural: bool) -> list[str]:
@@ -82,7 +107,7 @@ def choose_systems(modes: str | Iterable[str] | None, neural: bool) -> list[str]
     chosen: list[str] = []
     for given in modes.split(",") if isinstance(modes, str) else modes:
         name = check_mode(given, [*SYSTEMS, "all"])
-        chosen += USUAL_SYSTEMS if name == "all" else [name]
+        chosen += CRF_SYSTEMS if name == "all" else [name]
     if not chosen:
         raise SettingError("Name at least one mode.")
     return list(dict.fromkeys(chosen))
@@ -100,7 +125,7 @@ def check_options_are_used(names: list[str], options: TaggerOptions) -> None:
 def recipes_for(
     names: list[str], options: TaggerOptions, seed: int, encoding: str | None
 ) -> dict[str, Recipe]:
-    """Each system gets the options that it has."""
+    """A recipe for each system, from those of the options that apply to its mode."""
     first: dict[str, Recipe] = {}  # of each back end. The others share its templates and lexicons
     recipes = {}
     for name in names:
@@ -114,8 +139,8 @@ def recipes_for(
     return recipes
 
 
-def without_foreign_resources(recipes: dict[str, Recipe], train: Corpus) -> dict[str, Recipe]:
-    """A lexicon that only some kinds of model can use goes to those alone."""
+def drop_unusable_resources(recipes: dict[str, Recipe], train: Corpus) -> dict[str, Recipe]:
+    """Where only some of the systems can use a lexicon or vectors, take them from the others."""
     if len({recipe.backend for recipe in recipes.values()}) == 1:
         return recipes
     unused = {
@@ -148,3 +173,15 @@ def try_system(name: str, data: Experiment, recipe: Recipe, job: Job, seed: int)
     title = f"{system.title}, {job.title}" if job.title else system.title
     predictions, tuned = system.run(data, recipe, job._replace(title=title), seed)
     return Trial(score(data.test, predictions), tuned)
+
+
+def try_systems(
+    recipes: dict[str, Recipe], data: Experiment, job: Job, seed: int
+) -> dict[str, Trial]:
+    """With one domain all the CRFs are the same model, so it is trained only once."""
+    trials: dict[str, Trial] = {}
+    for name, recipe in recipes.items():
+        is_twin = len(data.domains) == 1 and name in CRF_SYSTEMS
+        twins = [trials[other] for other in CRF_SYSTEMS if is_twin and other in trials]
+        trials[name] = twins[0] if twins else try_system(name, data, recipe, job, seed)
+    return trials

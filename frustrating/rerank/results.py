@@ -6,11 +6,11 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from frustrating.evaluation.latex import to_latex
-from frustrating.evaluation.markdown import to_markdown
 from frustrating.evaluation.significance import Gain
-from frustrating.evaluation.table import NO_SCORE, Row, Table, percent
 from frustrating.files import PathLike, checked_writer, write_atomically
+from frustrating.reports.export import to_markdown
+from frustrating.reports.latex import to_latex
+from frustrating.reports.table import NO_SCORE, Row, Table, percent
 from frustrating.rerank.mapsswe import MatchedPairs
 
 

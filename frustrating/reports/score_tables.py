@@ -1,27 +1,51 @@
-"""A comparison's results, laid out as tables."""
+"""One system's scores, or a comparison of several, laid out as tables."""
 
 from collections.abc import Iterable
 
 from frustrating.evaluation.mistakes import count_confusions
-from frustrating.evaluation.results import Line, Results
-from frustrating.evaluation.score_tables import unscored_note
+from frustrating.evaluation.results import SOURCE_ONLY, Curves, Line, Results
+from frustrating.evaluation.scores import Counts, Scores
 from frustrating.evaluation.significance import ALPHA, Gain
-from frustrating.evaluation.table import DAGGER, NO_SCORE, Row, Table, percent
-from frustrating.experiments.curves import SOURCE_ONLY, Curves
-from frustrating.experiments.systems import title_of
+from frustrating.reports.table import DAGGER, NO_SCORE, Row, Table, p_value, percent
 from frustrating.text import counted
 
 _CONFUSIONS_SHOWN = 20
 
 
-def summary_tables(results: Results) -> list[Table]:
-    """Table 2, then the overall gains and the curves if there are any."""
-    tables = [domain_table(results)]
-    if results.gains and results[results.baseline].total.support:
-        tables.append(gain_table(results, results.total_lines()))
-    if results.curves:
-        tables.append(curve_table(results.curves, results.metric))
-    return tables
+def _unscored_note(scores: Scores) -> list[str]:
+    if all(counts.support for counts in scores.domains.values()):
+        return []
+    return [
+        f"A domain with no gold slots has no score ({NO_SCORE}) and is left out of the average."
+    ]
+
+
+def score_tables(scores: Scores) -> list[Table]:
+    """One table by slot, and one by domain."""
+
+    def row(name: str, counts: Counts, *rates: str) -> Row:
+        return Row(
+            name, [*(percent(getattr(counts, rate)) for rate in rates), f"{counts.support:,}"]
+        )
+
+    if scores.has_spans:
+        slot_rates = domain_rates = ["precision", "recall", "f1"]
+        slot_header = ["Slot", "Precision", "Recall", "F1", "Support"]
+        domain_header = ["Domain", *slot_header[1:]]
+    else:
+        slot_rates, domain_rates = ["precision", "recall"], ["recall"]
+        slot_header = ["Tag", "Precision", "Recall", "Tokens"]
+        domain_header = ["Domain", "Accuracy", "Tokens"]
+    average = Row("Average", [*[""] * (len(domain_rates) - 1), percent(scores.average), ""])
+    return [
+        Table(slot_header, [row(*item, *slot_rates) for item in scores.slots.items()]),
+        Table(
+            domain_header,
+            [row(*item, *domain_rates) for item in scores.domains.items()],
+            [average, row("Micro", scores.total, *domain_rates)],
+            _unscored_note(scores),
+        ),
+    ]
 
 
 def domain_table(results: Results) -> Table:
@@ -36,15 +60,15 @@ def domain_table(results: Results) -> Table:
         )
 
     significance = (
-        f"{DAGGER} Differs from {title_of(results.baseline)} at p < {ALPHA}, by a paired "
+        f"{DAGGER} Differs from {results.titles[results.baseline]} at p < {ALPHA}, by a paired "
         "randomisation test, with no correction for the number of tests."
     )
     notes = [significance] if results.gains else []
     return Table(
-        ["Domain", *map(title_of, results.modes), "Support"],
+        ["Domain", *results.titles.values(), "Support"],
         list(map(row, results.domain_lines())),
         list(map(row, results.total_lines())),
-        [*notes, *results.notes, *unscored_note(results[results.baseline]), results.signature],
+        [*notes, *results.notes, *_unscored_note(results[results.baseline]), results.signature],
         title=f"{results[results.baseline].metric} by domain",
         is_ranked=len(results.modes) > 1,
     )
@@ -52,7 +76,7 @@ def domain_table(results: Results) -> Table:
 
 def gain_table(results: Results, lines: list[Line]) -> Table:
     rows = [
-        Row(line.name, [title_of(system), *gain_cells(gain)], ends_group=n == len(line.gains))
+        Row(line.name, [results.titles[system], *gain_cells(gain)], ends_group=n == len(line.gains))
         for line in lines
         for n, (system, gain) in enumerate(line.gains.items(), 1)
     ]
@@ -60,18 +84,17 @@ def gain_table(results: Results, lines: list[Line]) -> Table:
         ["Score", "System", "Gain", f"{1 - ALPHA:.0%} interval", "p"],
         rows,
         text_columns=(0, 1),
-        title=f"Gain over {title_of(results.baseline)}, in points of {results.metric}",
+        title=f"Gain over {results.titles[results.baseline]}, in points of {results.metric}",
     )
 
 
 def gain_cells(gain: Gain | None) -> list[str]:
     if gain is None:
         return [NO_SCORE] * 3
-    p = "<0.001" if gain.p < 0.001 else f"{gain.p:.3f}"
-    return [f"{gain.gain:+z.2f}", f"{gain.low:+z.2f} to {gain.high:+z.2f}", p]
+    return [f"{gain.gain:+z.2f}", f"{gain.low:+z.2f} to {gain.high:+z.2f}", p_value(gain.p)]
 
 
-def curve_table(curves: Curves, metric: str) -> Table:
+def curve_table(results: Results, curves: Curves) -> Table:
     rows = []
     for points in zip(*curves.modes.values(), strict=True):
         cells = [
@@ -80,14 +103,14 @@ def curve_table(curves: Curves, metric: str) -> Table:
         ]
         rows.append(Row(f"{points[0].size:,}", cells, _best(point.mean for point in points)))
     return Table(
-        ["Sentences", *map(title_of, curves.modes)],
+        ["Sentences", *(results.titles[mode] for mode in curves.modes)],
         rows,
         notes=[
             f"Mean ± standard deviation over {counted(curves.runs, 'random sample')} of the "
             "target's training sentences. The last row has them all.",
             f"{SOURCE_ONLY}, with none of them: {percent(curves.source_only)}.",
         ],
-        title=f"Learning curve for {curves.target} ({metric})",
+        title=f"Learning curve for {curves.target} ({results.metric})",
         is_ranked=len(curves.modes) > 1,
     )
 
@@ -101,12 +124,12 @@ def slot_table(results: Results) -> Table:
         if support := slots[slot].support:
             scores = [getattr(scores.slots[slot], rate) for scores in results.modes.values()]
             rows.append(Row(slot, [*map(percent, scores), f"{support:,}"], _best(scores)))
-    header = ["Slot" if results.has_spans else "Tag", *map(title_of, results.modes), "Support"]
+    header = ["Slot" if results.has_spans else "Tag", *results.titles.values(), "Support"]
     return Table(header, rows, title="F1 by slot" if results.has_spans else "Accuracy by tag")
 
 
 def confusion_table(results: Results) -> Table:
-    """The commonest of each kind, or missed spans would crowd out the rest."""
+    """Each kind of mistake gets an equal share of the rows, or missed spans would take them all."""
     counters = list(map(count_confusions, results.modes.values()))
     ranked = [confusion for confusion, _ in sum(counters[1:], counters[0]).most_common()]
     kinds = dict.fromkeys(confusion.kind for confusion in ranked)
@@ -121,11 +144,11 @@ def confusion_table(results: Results) -> Table:
             )
             for each in shown
         ]
-    header = ["Mistake", *map(title_of, results.modes)]
+    header = ["Mistake", *results.titles.values()]
     return Table(header, rows, title="The commonest confusions")
 
 
 def _best(scores: Iterable[float | None]) -> tuple[int, ...]:
-    """Scores that print alike tie, and where all tie none is best."""
+    """The columns with the highest score as printed. None is best if all are equal."""
     shown = [round(score or 0, 2) for score in scores]
     return tuple(n for n, score in enumerate(shown) if min(shown) < score == max(shown))

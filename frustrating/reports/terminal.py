@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from frustrating.evaluation.table import DAGGER, Row, Table
+from frustrating.reports.table import DAGGER, Row, Table
 from frustrating.text import printable
 
 _GAP = 3
@@ -27,7 +27,7 @@ def draw(table: Table, console: Console) -> None:
         console.line(number > 0)
         console.print(_grid(table, header, rows, {column: widths[column] for column in columns}))
     has_stars = table.is_ranked and any(row.best for row in table.rows + table.totals)
-    notes = ["* The best of its row."] * has_stars + table.notes
+    notes = ["* The best of its row.", *table.notes] if has_stars else table.notes
     console.line(bool(notes))
     for note in notes:
         console.print(Text(printable(note)))
@@ -37,7 +37,7 @@ def _cells(table: Table, row: Row) -> list[str]:
     cells = row.cells
     if table.is_ranked:
         cells = [
-            "*" * (n in row.best) + cell + (DAGGER if n in row.significant else " ")
+            (f"*{cell}" if n in row.best else cell) + (DAGGER if n in row.significant else " ")
             for n, cell in enumerate(cells)
         ]
     return list(map(printable, [row.name, *cells]))

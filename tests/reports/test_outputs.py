@@ -16,9 +16,8 @@ from rich.cells import cell_len
 
 from frustrating import Corpus, compare
 from frustrating.cli.terminal import print_table
-from frustrating.evaluation.comparison_tables import summary_tables
-from frustrating.evaluation.latex import to_latex
-from frustrating.evaluation.table import Row, Table
+from frustrating.reports.latex import to_latex
+from frustrating.reports.table import Row, Table
 from frustrating.text import printable
 
 NAMES = [
@@ -99,7 +98,7 @@ def test_csv(hostile):
 
 def test_terminal(hostile, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    for table in summary_tables(hostile):
+    for table in hostile.tables():
         print_table(table)
     output = capsys.readouterr().out
     assert all(name in output for name in [*SHOWN, SYSTEM])

@@ -1,4 +1,4 @@
-"""A table of results, apart from how it is shown."""
+"""A table of results, in a form that every output format can draw."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -28,3 +28,7 @@ class Table:
 
 def percent(score: float | None) -> str:
     return NO_SCORE if score is None else f"{score:.2f}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

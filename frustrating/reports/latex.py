@@ -1,7 +1,7 @@
 """Tables as booktabs LaTeX that compiles with any engine, whatever the names in them."""
 
 from frustrating.corpus.normalize import compose
-from frustrating.evaluation.table import DAGGER, Row, Table
+from frustrating.reports.table import DAGGER, Row, Table
 from frustrating.text import printable
 
 _PREAMBLE = r"""% Needs \usepackage{booktabs}.
@@ -28,11 +28,11 @@ _IN_DEFAULT_FONTS = set(map(chr, [*range(0x7F), *range(0xC0, 0x17F)])) - set(
 
 
 def to_latex(tables: list[Table]) -> str:
-    body = "\n".join(map(_float, tables))
-    return _PREAMBLE + _ANY_CHARACTER * (r"\anychar" in body) + body
+    body = "\n".join(map(_table_environment, tables))
+    return _PREAMBLE + (_ANY_CHARACTER if r"\anychar" in body else "") + body
 
 
-def _float(table: Table) -> str:
+def _table_environment(table: Table) -> str:
     columns = "".join("l" if n in table.text_columns else "r" for n in range(len(table.header)))
     lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}"]
     lines.append(rf"\caption{{{_escape(table.title)}}}")
@@ -48,7 +48,7 @@ def _float(table: Table) -> str:
 def _row(row: Row) -> str:
     cells = [
         (rf"\textbf{{{cell}}}" if n in row.best else cell)
-        + r"\rlap{$^\dagger$}" * (n in row.significant)
+        + (r"\rlap{$^\dagger$}" if n in row.significant else "")
         for n, cell in enumerate(map(_escape, row.cells))
     ]
     # In braces, a name such as "[a]" or "*" can't pass for an option of the line break before it.

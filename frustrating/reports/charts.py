@@ -10,9 +10,7 @@ import numpy as np
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from frustrating.evaluation.results import Results
-from frustrating.experiments.curves import SOURCE_ONLY, Curves
-from frustrating.experiments.systems import title_of
+from frustrating.evaluation.results import SOURCE_ONLY, Curves, Results
 from frustrating.text import printable
 
 _BETTER, _WORSE, _UNSURE = "#0b6bb5", "#c8500a", "#7d8590"
@@ -73,7 +71,7 @@ def gain_chart(results: Results, system: str) -> bytes:
         return _svg(figure)
 
 
-def curve_chart(curves: Curves, metric: str) -> bytes:
+def curve_chart(results: Results, curves: Curves) -> bytes:
     with _figure(4.8, 3.6) as figure:
         axes = figure.subplots()
         for (mode, points), colour, marker in zip(
@@ -82,7 +80,7 @@ def curve_chart(curves: Curves, metric: str) -> bytes:
             sizes = [point.size for point in points]
             means = np.array([point.mean for point in points])
             spreads = np.array([point.spread or 0 for point in points])
-            label = title_of(mode)
+            label = results.titles[mode]
             axes.plot(sizes, means, color=colour, marker=marker, markersize=4, label=label)
             axes.fill_between(
                 sizes, means - spreads, means + spreads, color=colour, alpha=0.15, lw=0
@@ -91,7 +89,7 @@ def curve_chart(curves: Curves, metric: str) -> bytes:
         axes.set_xscale("log")
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
         axes.minorticks_off()
-        axes.set(xlabel=f"Training sentences of {_short(curves.target)}", ylabel=metric)
+        axes.set(xlabel=f"Training sentences of {_short(curves.target)}", ylabel=results.metric)
         axes.grid()
         figure.legend(loc="outside upper center", ncols=3, frameon=False)
         return _svg(figure)

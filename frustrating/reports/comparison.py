@@ -1,0 +1,93 @@
+"""The result of `compare`, with its tables, its CSV and its HTML report."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from frustrating.evaluation.mistakes import Piece, only_right_in, sample_sentences, tagged_pieces
+from frustrating.evaluation.results import Results
+from frustrating.evaluation.significance import Gain
+from frustrating.files import PathLike
+from frustrating.reports import score_tables
+from frustrating.reports.export import CsvRow, Exportable, render_html
+from frustrating.reports.table import Table
+
+_EXAMPLES = 6
+_GOLDEN_ANGLE = 137.5  # steps of it keep the hues of neighbouring slots apart
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Results, Exportable):
+    WRITERS: ClassVar[dict[str, str]] = Exportable.WRITERS | {".html": "to_html"}
+    inputs: Sequence[PathLike]
+
+    def tables(self) -> list[Table]:
+        """The scores by domain, then the overall gains and the curves if there are any."""
+        tables = [score_tables.domain_table(self)]
+        if self.has_gains:
+            tables.append(score_tables.gain_table(self, self.total_lines()))
+        if self.curves:
+            tables.append(score_tables.curve_table(self, self.curves))
+        return tables
+
+    def csv_rows(self) -> Iterator[CsvRow]:
+        """A plain rectangle, so the signature is a column rather than a comment."""
+        gains = [f"{self.titles[system]} {part}" for system in self.gains for part in Gain._fields]
+        yield ["Domain", *self.titles.values(), "Support", *gains, "Signature"]
+        signature = f"{self.signature} metric={self.metric} baseline={self.baseline}"
+        for line in self.domain_lines() + self.total_lines():
+            numbers = [*line.scores.values(), line.support]
+            for gain in line.gains.values():
+                numbers += gain or [None] * len(Gain._fields)
+            yield [line.name, *(number and round(number, 4) for number in numbers), signature]
+
+    def to_html(self) -> str:
+        """The full report: one file, with no script and nothing to fetch."""
+        from frustrating.reports.charts import curve_chart, gain_chart  # slow to import
+
+        focus, curves = self.focus, self.curves
+        slots = sorted({slot for scores in self.modes.values() for slot in scores.slots})
+        charted = sorted(self.gains, key=lambda system: system != focus) if self.has_gains else []
+        return render_html(
+            "report",
+            results=self,
+            domains=score_tables.domain_table(self),
+            overall_gains=score_tables.gain_table(self, self.total_lines()),
+            domain_gains=score_tables.gain_table(self, self.domain_lines()),
+            gain_charts={system: _data_url(gain_chart(self, system)) for system in charted},
+            curve_table=curves and score_tables.curve_table(self, curves),
+            curve_chart=curves and _data_url(curve_chart(self, curves)),
+            slots=score_tables.slot_table(self),
+            confusions=score_tables.confusion_table(self),
+            duels=[
+                (_wins(self, focus, rival), _wins(self, rival, focus))
+                for rival in self.modes
+                if rival != focus
+            ],
+            hues={slot: round(number * _GOLDEN_ANGLE) % 360 for number, slot in enumerate(slots)},
+        )
+
+
+class Wins(NamedTuple):
+    """The sentences that only one of two systems gets right."""
+
+    winner: str
+    loser: str
+    total: int
+    examples: list[tuple[str, list[Piece], list[Piece]]]  # the domain, and each one's tagging
+
+
+def _wins(results: Results, winner: str, loser: str) -> Wins:
+    test, right, wrong = results.test, results[winner], results[loser]
+    sentences = only_right_in(right, wrong)
+    examples = [
+        (test.domains[n], tagged_pieces(test, right, n), tagged_pieces(test, wrong, n))
+        for n in sample_sentences(test, sentences, _EXAMPLES, results.settings["seed"])
+    ]
+    return Wins(results.titles[winner], results.titles[loser], len(sentences), examples)
+
+
+def _data_url(svg: bytes) -> str:
+    """As an image, an SVG can run nothing, and its ids can't clash with another's."""
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
