@@ -10,7 +10,6 @@ search is greedy and sees one word to each side, so rare words are placed on lit
 """
 
 from collections.abc import Callable
-from numbers import Integral
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from frustrating.arrays import Ints, starts_of
 from frustrating.clusters.bigrams import Bigrams
 from frustrating.clusters.window import UNITS_PER_NAT, Neighbours, Window, advance
 from frustrating.corpus.column import Column
-from frustrating.errors import SettingError
+from frustrating.options import whole_number
 
 MAX_CLUSTERS = 5_000
 """The window takes 48·k² bytes: 1.2 GB at the limit."""
@@ -38,12 +37,8 @@ def brown_clusters(
 
 
 def check_settings(k: int, min_count: int) -> None:
-    if not isinstance(k, Integral) or not 1 <= k <= MAX_CLUSTERS:
-        raise SettingError(
-            f"The number of clusters must be a whole number from 1 to {MAX_CLUSTERS:,}, not {k!r}."
-        )
-    if not isinstance(min_count, Integral) or min_count < 1:
-        raise SettingError(f"The minimum count must be a whole number from 1, not {min_count!r}.")
+    whole_number("The number of clusters", k, most=MAX_CLUSTERS)
+    whole_number("The minimum count", min_count)
 
 
 def cluster_bigrams(bigrams: Bigrams, k: int, progress: Progress | None = None) -> dict[str, str]:

@@ -4,7 +4,7 @@ import logging
 import os
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import partial
 from itertools import chain, count
 
@@ -12,9 +12,9 @@ import numpy as np
 
 from frustrating.clusters.bigrams import BOUNDARY, BigramCounter, Bigrams
 from frustrating.clusters.brown import check_settings, cluster_bigrams
-from frustrating.clusters.chunks import read_chunks
 from frustrating.clusters.paths import write_paths
 from frustrating.corpus.normalize import check_language, lower_case
+from frustrating.corpus.readers.lines import BOM, read_pieces
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError
 from frustrating.files import PathLike, check_output
@@ -23,6 +23,7 @@ from frustrating.progress import Report, no_report
 log = logging.getLogger(__name__)
 
 _BATCH_TOKENS = 1 << 19
+_PIECE_CHARACTERS = 1 << 18
 _CACHED_CHUNKS = 1 << 18
 _CACHED_CHUNK_CHARACTERS = 40
 
@@ -80,7 +81,21 @@ def cluster(
     return paths
 
 
-class _Cache(dict[str, list[int]]):
+def _read_chunks(path: PathLike, encoding: str | None) -> Iterator[tuple[list[str], bool]]:
+    """The strings between white space, and whether a line ends there. Long lines come in pieces."""
+    unfinished = ""
+    for _, piece in read_pieces(path, encoding, _PIECE_CHARACTERS):
+        chunks = (unfinished + piece.replace(BOM, " ")).split()
+        # A chunk that fills a whole piece is cut there, or it could grow without end.
+        continues = (
+            chunks and piece.endswith(chunks[-1][-1]) and len(chunks[-1]) < _PIECE_CHARACTERS
+        )
+        unfinished = chunks.pop() if continues else ""
+        yield chunks, piece.endswith("\n")
+    yield unfinished.split(), True
+
+
+class _IdCache(dict[str, list[int]]):
     """Remembers the ids of short strings. Unspaced scripts make a new long one of every line."""
 
     def __init__(self, ids_of: Callable[[str], list[int]]) -> None:
@@ -101,13 +116,13 @@ class _WordStream:
     def __init__(self, tokenizer: Tokenizer, language: str | None, report: Report) -> None:
         self._tokenizer, self._language, self._report = tokenizer, language, report
         self._word_ids: defaultdict[str, int] = defaultdict(count(BOUNDARY + 1).__next__)
-        self._tokens, self._chunks = _Cache(self._code_token), _Cache(self._code_chunk)
+        self._tokens, self._chunks = _IdCache(self._code_token), _IdCache(self._code_chunk)
         self._batch = array("i")
         self._counter = BigramCounter()
         self._n_read = 0
 
     def add_file(self, path: PathLike, encoding: str | None) -> None:
-        for chunks, ends_line in read_chunks(path, encoding):
+        for chunks, ends_line in _read_chunks(path, encoding):
             self._add(map(self._chunks.__getitem__, chunks), ends_line)
 
     def add_sentence(self, tokens: Iterable[str], number: int) -> None:

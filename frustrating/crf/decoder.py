@@ -1,4 +1,4 @@
-"""Inference under hard constraints: best paths, marginals and the probability of a stretch.
+"""Inference under hard constraints: best paths, marginals and the probability of a span.
 
 One recurrence serves them all, with ⊕ as max for Viterbi and as log-sum-exp for probabilities:
 

@@ -1,13 +1,14 @@
 """Token scores from weights, and weight gradients from marginals, for training.
 
-Both are linear maps, so a `Plan` is worked out once and run at every iteration:
+Both are linear maps, so an `EmissionPlan` is worked out once and run at every iteration:
 
 1. Sum a view's blocks into one table. An attribute with weights for many labels gets a dense row
    there; any other gets one cell for each label that it has.
 2. Sum each frequent bundle of attributes into a dense row of its own.
 3. Score each token as the sum of a few dense rows and a few cells.
 
-The gradient runs the same three steps backwards.
+The gradient runs the same three steps backwards. A *bundle* is the attributes that one word gives
+at one offset, and a *link* is a weight that the view sees.
 """
 
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from frustrating.kernels import kernel, subroutine
 from frustrating.sparse import Rows, multiply, single_entries, stack, take, value_at
 
 
-class Table(NamedTuple):
+class WeightTable(NamedTuple):
     rows: Floats  # (rows, labels padded)
     flat: Floats  # the same memory
 
@@ -34,7 +35,7 @@ class Sums(NamedTuple):
     cells: Rows
 
 
-class Plan(NamedTuple):
+class EmissionPlan(NamedTuple):
     """The table is (n_rows, labels padded): first the cells, then attributes, then bundles."""
 
     n_rows: int
@@ -46,7 +47,7 @@ class Plan(NamedTuple):
 
 def plan_emissions(
     features: TokenFeatures, tokens: Ints, view: View, weights: Weights
-) -> tuple[Plan, Ints]:
+) -> tuple[EmissionPlan, Ints]:
     """A plan that scores `tokens` (-1 is padding), and the index in `weights` of each link."""
     width = padded(len(view.labels))
     row_cost = 1 + width // 16  # in cells: adding a dense row takes as long as this many
@@ -79,7 +80,7 @@ def plan_emissions(
         single_entries(row_of, is_dense), Rows(cell_starts, np.arange(n_cells, dtype=np.int32))
     )
 
-    of_bundles = Sums(*(multiply(bundles, part) for part in of_attributes))
+    of_bundles = Sums(*(multiply(bundles, terms) for terms in of_attributes))
     cost = np.diff(of_bundles.dense.starts) * row_cost + np.diff(of_bundles.cells.starts)
     is_summed = cost * bundle_uses > cost + row_cost * (bundle_uses + 2)
     summed = np.flatnonzero(is_summed)
@@ -87,11 +88,11 @@ def plan_emissions(
     dense = stack(of_bundles.dense, single_entries(n_rows + np.arange(len(summed))))
     dense = take(dense, np.where(is_summed, len(numbers) + is_summed.cumsum() - 1, numbers))
     cells = take(of_bundles.cells, np.where(is_summed, -1, numbers))
-    plan = Plan(
+    plan = EmissionPlan(
         n_rows + len(summed),
         places.astype(np.uint32),
         cell_labels,
-        Sums(*(take(part, summed).compact() for part in of_bundles)),
+        Sums(*(take(terms, summed).compact() for terms in of_bundles)),
         Sums(
             multiply(token_items, stack(of_attributes.dense, dense)).compact(),
             multiply(token_items, stack(of_attributes.cells, cells)).compact(),
@@ -158,7 +159,9 @@ def block_range(weights: Weights, attribute: int, block: int) -> tuple[int, int]
 
 
 @subroutine
-def add_up(sums: Sums, first: int, cell_labels: Ints, table: Table, scores: Floats) -> None:
+def sum_scores(
+    sums: Sums, first: int, cell_labels: Ints, table: WeightTable, scores: Floats
+) -> None:
     """Fill the rows of `scores` with the sums from `first` on."""
     (dense, cells), (rows, flat) = sums, table
     for row in range(len(scores)):
@@ -174,16 +177,18 @@ def add_up(sums: Sums, first: int, cell_labels: Ints, table: Table, scores: Floa
 
 
 @subroutine
-def spread(sums: Sums, first: int, cell_labels: Ints, table: Table, marginals: Floats) -> None:
-    """The reverse of `add_up`: add each row of `marginals` to its terms in the table."""
+def scatter_gradient(
+    sums: Sums, first: int, cell_labels: Ints, table: WeightTable, marginals: Floats
+) -> None:
+    """The reverse of `sum_scores`: add each row of `marginals` to its terms in the table."""
     (dense, cells), (rows, flat) = sums, table
     for row in range(len(marginals)):
         at = first + row
         for column in range(0, rows.shape[1], LANES):
-            share = load(marginals, (row, column))
+            marginal = load(marginals, (row, column))
             for entry in range(dense.starts[at], dense.starts[at + 1]):
                 place = (dense.indices[entry], column)
-                store(rows, place, load(rows, place) + share * value_at(dense, entry))
+                store(rows, place, load(rows, place) + marginal * value_at(dense, entry))
         for entry in range(cells.starts[at], cells.starts[at + 1]):
             cell = cells.indices[entry]
             flat[cell] += marginals[row, cell_labels[cell]] * flat.dtype.type(

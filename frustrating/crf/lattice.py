@@ -94,7 +94,7 @@ def forward(lattice: Lattice, transitions: Transitions, count: int, at_start: bo
     for i in range(0 if at_start else n_labels):
         previous_sum += load(alpha, (0, i))
     for t in range(count):
-        _turn(scores, potentials, t)
+        _transpose_position(scores, potentials, t)
         shift = filled(alpha, -math.inf)
         for j in range(n_labels):
             shift = maximum(shift, load(potentials, (t, j)))
@@ -146,7 +146,7 @@ def backward(
             store(potentials, (t, i), load(potentials, (t, i)) * beta)
         for i in range(n_labels, alpha.shape[1]):
             store(alpha, (t + 1, i), filled(alpha, 0.0))
-        _turn(alpha[1:], marginals, t)
+        _transpose_position(alpha[1:], marginals, t)
     for i in range(n_labels):
         for entry in range(out_of.starts[i], out_of.starts[i + 1]):
             pair_sums[i, out_of.indices[entry]] += total(load(pair_lanes, (entry,)))
@@ -154,7 +154,7 @@ def backward(
 
 
 @subroutine
-def _turn(source: Floats, target: Floats, t: int) -> None:
+def _transpose_position(source: Floats, target: Floats, t: int) -> None:
     """target[t] = source[t], transposed."""
     for row in range(0, source.shape[1], LANES):
         for column in range(0, source.shape[2], TILE):

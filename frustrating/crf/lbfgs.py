@@ -4,7 +4,7 @@ It minimises f(w) + Σ l2[i] w[i]² + Σ l1[i] |w[i]|, in the variables w / scal
 
 The two-loop recursion runs on the dot products of the remembered steps, not on the steps
 themselves (Chen, Wang and Zhou, 2014). An iteration then reads the memory twice, not 24 times.
-All that touches whole vectors is in `slab`.
+All that touches whole vectors is in `lbfgs_kernels`.
 """
 
 import math
@@ -15,9 +15,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats
+from frustrating.crf.lbfgs_kernels import (
+    Chunk,
+    accept_step,
+    cut_into_chunks,
+    set_direction,
+    trial_step,
+)
 from frustrating.crf.problem import LIMIT_REACHED, Outcome
 from frustrating.crf.settings import CRFSettings
-from frustrating.crf.slab import Slab, absorb, aim, cut_into_slabs, move
 from frustrating.threads import Map
 
 Function = Callable[[Floats, Floats], float]
@@ -43,31 +49,31 @@ def minimize(
 ) -> Outcome:
     """Move `weights` to the best found. `report` gets the number and loss of each iteration."""
     trial, gradient = np.empty((2, len(weights)))
-    slabs = cut_into_slabs(weights, trial, gradient, *penalty, scale, settings.num_memories)
+    chunks = cut_into_chunks(weights, trial, gradient, *penalty, scale, settings.num_memories)
     memory = _Memory(settings.num_memories)
 
-    def on_slabs(kernel: Callable[..., Any], *arguments: Any) -> list[Any]:
-        def run(slab: Slab) -> Any:
-            return kernel(slab, *arguments)
+    def on_chunks(kernel: Callable[..., Any], *arguments: Any) -> list[Any]:
+        def run(chunk: Chunk) -> Any:
+            return kernel(chunk, *arguments)
 
-        return list(map_(run, slabs)) if len(slabs) > 1 else [run(slabs[0])]
+        return list(map_(run, chunks)) if len(chunks) > 1 else [run(chunks[0])]
 
     def try_step(step: float) -> tuple[float, float]:
-        cost, promised = map(sum, zip(*on_slabs(move, step), strict=True))
-        return function(trial, gradient) + cost, promised
+        cost, predicted = map(sum, zip(*on_chunks(trial_step, step), strict=True))
+        return function(trial, gradient) + cost, predicted
 
     losses = [try_step(0.0)[0]]
     for iteration in count():
         slot = memory.free_slot()
         *dots, slope_norm, weight_norm, scaled_norm = np.sum(
-            on_slabs(absorb, slot), axis=0
+            on_chunks(accept_step, slot), axis=0
         ).tolist()
         memory.remember(slot, dots)
         report(iteration, losses[-1])
         reason = _reason_to_stop(losses, math.sqrt(slope_norm / max(1.0, weight_norm)), settings)
         if reason:
             break
-        on_slabs(aim, *memory.direction())
+        on_chunks(set_direction, *memory.direction())
         step = 1.0 if memory.order else 1.0 / math.sqrt(scaled_norm or 1.0)
         loss = _line_search(try_step, step, losses[-1], settings.max_linesearch)
         if loss is None:
@@ -93,24 +99,24 @@ def _reason_to_stop(losses: list[float], steepness: float, settings: CRFSettings
 def _line_search(
     try_step: Callable[[float], tuple[float, float]], step: float, loss: float, tries: int
 ) -> float | None:
-    """Backtrack until the loss falls by a fair share of what the slope promised."""
+    """Backtrack until the loss falls by enough of the predicted change (Armijo's condition)."""
     for _ in range(tries):
-        new_loss, promised = try_step(step)
+        new_loss, predicted = try_step(step)
         if not math.isfinite(new_loss):
             step *= 0.1
-        elif promised >= 0:  # weights stopped at 0 have spoilt the direction
+        elif predicted >= 0:  # with some weights stopped at 0, this is no descent
             step *= 0.5
-        elif new_loss < loss + _SUFFICIENT_DECREASE * promised:
+        elif new_loss < loss + _SUFFICIENT_DECREASE * predicted:
             return new_loss
-        else:  # to the low point of the parabola through what is known
-            step *= min(0.5, max(0.1, -promised / (2 * (new_loss - loss - promised))))
+        else:  # to the minimum of the quadratic interpolation
+            step *= min(0.5, max(0.1, -predicted / (2 * (new_loss - loss - predicted))))
     return None
 
 
 class _Memory:
     """The dot products of the latest steps s and gradient changes y, which lie in a ring of slots.
 
-    Row 2k of a slab's memory is slot k's s, and row 2k + 1 its y.
+    Row 2k of a chunk's memory is slot k's s, and row 2k + 1 its y.
     """
 
     def __init__(self, slots: int) -> None:
@@ -129,9 +135,9 @@ class _Memory:
             self.order.append(slot)
 
     def direction(self) -> tuple[Floats, float]:
-        """H slope, as each row's share in it and the slope's own."""
+        """The inverse Hessian times the slope, as coefficients of the memory's rows and itself."""
         order, dot_y = self.order, self._dot_y
-        shares = [0.0] * len(self._dot_slope)
+        coefficients = [0.0] * len(self._dot_slope)
         alphas: dict[int, float] = {}
         for k in reversed(order):
             along = self._dot_slope[2 * k] - sum(a * dot_y[j][2 * k] for j, a in alphas.items())
@@ -141,7 +147,7 @@ class _Memory:
             along = self._dot_slope[2 * k + 1]
             along -= sum(alphas[j] * dot_y[k][2 * j + 1] for j in order[:age])
             along -= sum(alphas[j] * dot_y[j][2 * k + 1] for j in order[age:])
-            along = gamma * along + sum(shares[2 * j] * dot_y[k][2 * j] for j in order[:age])
-            shares[2 * k] = alphas[k] - along / dot_y[k][2 * k]
-            shares[2 * k + 1] = -gamma * alphas[k]
-        return np.array(shares, np.float32), gamma
+            along = gamma * along + sum(coefficients[2 * j] * dot_y[k][2 * j] for j in order[:age])
+            coefficients[2 * k] = alphas[k] - along / dot_y[k][2 * k]
+            coefficients[2 * k + 1] = -gamma * alphas[k]
+        return np.array(coefficients, np.float32), gamma

@@ -9,9 +9,8 @@ from frustrating.arrays import Floats, Ints
 from frustrating.crf.lbfgs import Penalty, minimize
 from frustrating.crf.objective import Objective, make_shards
 from frustrating.crf.parameters import Parameters, find_parameters
-from frustrating.crf.problem import Outcome, Problem, Weights
+from frustrating.crf.problem import Outcome, Problem, Weights, make_buckets
 from frustrating.crf.settings import CRFSettings
-from frustrating.crf.shares import share_out
 from frustrating.features.matrix import TokenFeatures
 from frustrating.threads import Map
 
@@ -33,8 +32,8 @@ class NativeEngine:
         self, problem: Problem, settings: CRFSettings, map_: Map = map, client: Any = None
     ) -> None:
         """With a Dask `client`, the objective runs on its cluster."""
-        shares = share_out(problem)
-        self._parameters = parameters = find_parameters(problem, shares, settings, map_)
+        buckets = make_buckets(problem)
+        self._parameters = parameters = find_parameters(problem, buckets, settings, map_)
         self._units: Floats | float = 1.0
         if problem.units is not None:
             self._units = np.ones(parameters.size)
@@ -42,7 +41,7 @@ class NativeEngine:
                 parameters.counts.attributes()
             ]
             problem = _in_units(problem, problem.units)
-        shards = make_shards(problem, shares, parameters, map_)
+        shards = make_shards(problem, buckets, parameters, map_)
         weights = problem.sentence_weights
         self._suits_single = (
             sum(shard.cost for shard in shards) >= _LEAST_COST
@@ -84,7 +83,7 @@ class NativeEngine:
 
 
 def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> Floats:
-    """Short steps for the weights along which the loss curves most.
+    """A diagonal preconditioner: short steps for the weights along which the loss curves most.
 
     The curvature is guessed from how often a feature fires, and how unsure its attribute leaves
     the label. Correcting for just its square root converges fastest, since features overlap.
@@ -105,8 +104,8 @@ def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> F
 
 
 def _in_units(problem: Problem, units: Floats) -> Problem:
-    """With the penalties changed to match, the optimum is the same, and the optimiser finds it as
-    easily for values in the millions as for 0 and 1."""
+    """Divide each attribute's values by their typical size. With the penalties scaled to match, the
+    optimum is the same, and as easy to find for values in the millions as for 0 and 1."""
 
     def features(sentences: Ints) -> TokenFeatures:
         found = problem.features(sentences)

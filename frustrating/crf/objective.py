@@ -9,22 +9,21 @@ import numpy as np
 
 from frustrating.arrays import Floats, Ints
 from frustrating.crf.parameters import Parameters
-from frustrating.crf.problem import Problem
+from frustrating.crf.problem import Bucket, Problem
 from frustrating.crf.shard import Shard
-from frustrating.crf.shares import Share
 from frustrating.crf.workspace import Workspace
 from frustrating.kernels import kernel
 from frustrating.threads import Map
 
 
 def make_shards(
-    problem: Problem, shares: list[Share], parameters: Parameters, map_: Map = map
+    problem: Problem, buckets: list[Bucket], parameters: Parameters, map_: Map = map
 ) -> list[Shard]:
     """The costliest come first, so that no thread is left with a long one at the end."""
-    jobs = [(share, False) for share in shares]
-    for view, sentences, partial in shares:
+    jobs = [(bucket, False) for bucket in buckets]
+    for view, sentences, partial in buckets:
         if partial.any():
-            jobs.append((Share(view, sentences[partial], partial[partial]), True))
+            jobs.append((Bucket(view, sentences[partial], partial[partial]), True))
     shards = map_(lambda job: Shard(problem, parameters, *job), jobs)
     return sorted(shards, key=lambda shard: -shard.cost)
 

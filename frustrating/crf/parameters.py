@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
-from frustrating.crf.problem import Problem, Weights
+from frustrating.crf.problem import Bucket, Problem, Weights
 from frustrating.crf.settings import CRFSettings
-from frustrating.crf.shares import Share
 from frustrating.sparse import Rows, multiply, stack
 from frustrating.threads import Map
 
@@ -51,19 +50,20 @@ class Parameters(NamedTuple):
 
 
 def find_parameters(
-    problem: Problem, shares: list[Share], settings: CRFSettings, map_: Map = map
+    problem: Problem, buckets: list[Bucket], settings: CRFSettings, map_: Map = map
 ) -> Parameters:
     n_labels, n_golds = problem.n_labels, len(problem.allowed)
     tables, transitions = [], np.zeros((n_labels, n_labels))
-    for table, pairs in map_(partial(_count_share, problem), shares):
+    for table, pairs in map_(partial(_count_bucket, problem), buckets):
         tables.append(table)
         transitions += pairs
 
-    # A (block, label) sums the rows of each share that sees the block, and gold that has the label.
-    telling = ~problem.allowed.all(axis=1) | (np.arange(n_golds) < n_labels)
-    golds, labels = np.nonzero(problem.allowed & telling[:, None])
+    # The counts of a (block, label) are summed over the buckets that see the block, and over the
+    # rows of `allowed` that have the label. A row that allows every label says nothing.
+    informative = ~problem.allowed.all(axis=1) | (np.arange(n_golds) < n_labels)
+    golds, labels = np.nonzero(problem.allowed & informative[:, None])
     numbers, blocks = np.array(
-        [(n, b) for n, share in enumerate(shares) for b in share.view.blocks]
+        [(n, b) for n, bucket in enumerate(buckets) for b in bucket.view.blocks]
     ).T
     sources = _members((blocks[:, None] * n_labels + labels).ravel(), (blocks.max() + 1) * n_labels)
     rows = (numbers[:, None] * n_golds + golds).ravel().astype(np.int32)[sources.indices]
@@ -82,11 +82,11 @@ def find_parameters(
     return Parameters(counts, has_transition)
 
 
-def _count_share(problem: Problem, share: Share) -> tuple[Rows, Floats]:
+def _count_bucket(problem: Problem, bucket: Bucket) -> tuple[Rows, Floats]:
     """The attributes' summed values under each row of `allowed`, and the label pairs' counts."""
-    features, n_labels = problem.features(share.sentences), problem.n_labels
-    gold, starts, follows = share.gold(problem)
-    weights = np.repeat(problem.sentence_weights[share.sentences], np.diff(starts))
+    features, n_labels = problem.features(bucket.sentences), problem.n_labels
+    gold, starts, follows = bucket.gold(problem)
+    weights = np.repeat(problem.sentence_weights[bucket.sentences], np.diff(starts))
     expansion = features.item_attributes()
     items = multiply(
         _members(gold, len(problem.allowed), weights), features.tokens, len(expansion.starts)

@@ -1,19 +1,23 @@
-"""What every engine is given, and what it gives back."""
+"""The integer-coded data that an engine trains on, and the weights that it gives back."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Bools, Floats, Ints, row_of_each
+from frustrating.arrays import Bools, Floats, Ints, group_by, positions_of, row_of_each
 from frustrating.features.matrix import TokenFeatures
 
 FeaturesOf = Callable[[Ints], TokenFeatures]
 """Gives the features of the sentences with those numbers. A large corpus's are never all held."""
 
+# The tokens of a larger bucket have more work in common; smaller ones spread over more cores.
+_BUCKET_TOKENS = (24_000, 250_000)
+_BUCKETS_WANTED = 32
+
 
 class View(NamedTuple):
-    """The part of a model that a sentence is scored with."""
+    """What a domain sees of a model: some of its weight blocks, and some of its labels."""
 
     blocks: Ints  # int32, ascending: the weight blocks to sum
     labels: Ints  # int32, ascending: the labels to normalise over
@@ -45,6 +49,41 @@ class Problem(NamedTuple):
         """For each sentence, whether some token's label is left open."""
         owners = np.searchsorted(self.starts, np.flatnonzero(self.gold >= self.n_labels), "right")
         return np.bincount(owners - 1, minlength=len(self.view_ids)) > 0
+
+
+class Bucket(NamedTuple):
+    """Sentences of one view and of similar lengths: the unit of work for a thread."""
+
+    view: View
+    sentences: Ints  # longest first, so that sentences side by side need little padding
+    partial: Bools  # (sentences,): some token's label is left open
+
+    def gold(self, problem: Problem) -> tuple[Ints, Ints, Bools]:
+        """Each token's row of `allowed`, the sentences' starts, and which tokens follow another."""
+        tokens, starts = positions_of(problem.starts, self.sentences)
+        follows = np.ones(len(tokens), bool)
+        follows[starts[:-1]] = False
+        return problem.gold[tokens], starts, follows
+
+
+def make_buckets(problem: Problem) -> list[Bucket]:
+    """The cuts depend on the data alone, so the model is the same on any number of cores."""
+    lengths, partial = np.diff(problem.starts), problem.partly_labelled()
+    most_tokens = np.clip(lengths.sum() // _BUCKETS_WANTED, *_BUCKET_TOKENS)
+    buckets = []
+    groups = group_by(problem.view_ids, len(problem.views))
+    for view, members in zip(problem.views, groups, strict=True):
+        sentences = members[np.argsort(-lengths[members], kind="stable")]
+        ends = lengths[sentences].cumsum()
+        size = lengths[sentences].sum()
+        count = -(-size // most_tokens)
+        if count > 1:
+            count += count % 2  # an odd one out would leave a core idle
+        cuts = np.searchsorted(ends, np.arange(1, count) * size // max(count, 1))
+        buckets += [
+            Bucket(view, run, partial[run]) for run in np.split(sentences, cuts) if len(run)
+        ]
+    return buckets
 
 
 class Weights(NamedTuple):

@@ -58,7 +58,9 @@ class RemoteObjective(Objective):
                     "workers": [workers[next(_turns) % len(workers)]],
                     "allow_other_workers": True,
                 }
-                self._held.append(client.submit(_settle, pickle.dumps(shard), pure=False, **place))
+                self._held.append(
+                    client.submit(_load_shard, pickle.dumps(shard), pure=False, **place)
+                )
 
     def _wait_for_workers(self) -> list[str]:
         """Each worker's address, once for each of its threads."""
@@ -92,7 +94,8 @@ class RemoteObjective(Objective):
         return results
 
 
-def _settle(packed: bytes) -> Shard:
+def _load_shard(packed: bytes) -> Shard:
+    """On a worker, a shard is sent only its own weights, so it numbers them from 0."""
     shard: Shard = pickle.loads(packed)
     shard.parameters = np.arange(len(shard.parameters), dtype=np.uint32)
     return shard

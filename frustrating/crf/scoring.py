@@ -13,52 +13,54 @@ from frustrating.features.matrix import TokenFeatures
 from frustrating.kernels import Fields, inlined, int64, kernel
 from frustrating.sparse import Rows, single_entries, value_at
 
-_MOST_HEAVY = (2000, 30_000)  # for a small model and for a large one
-_MOST_HEAVY_SUMS = 8_000_000  # over all views, at 8 bytes each
-_LEAST_HEAVY_WEIGHTS = 8
+_MOST_DENSE = (2000, 30_000)  # for a small model and for a large one
+_MOST_DENSE_SUMS = 8_000_000  # over all views, at 8 bytes each
+_LEAST_DENSE_WEIGHTS = 8
 
 
-class Heavy(NamedTuple):
+class DenseAttributes(NamedTuple):
     """The attributes with the most weights. Each view keeps their sums ready, as dense rows."""
 
     attributes: Ints
-    rows: Ints  # (all attributes,): the index among the heavy ones, or -1
+    rows: Ints  # (all attributes,): the index among the dense ones, or -1
 
     @staticmethod
-    def of(weights: Weights, views: Iterable[View] = ()) -> "Heavy":
+    def of(weights: Weights, views: Iterable[View] = ()) -> "DenseAttributes":
         width = sum(padded(len(view.labels)) for view in views)
-        most = np.clip(len(weights.values) // 100, *_MOST_HEAVY)
-        most = min(most, _MOST_HEAVY_SUMS // max(width, 1))
+        most = np.clip(len(weights.values) // 100, *_MOST_DENSE)
+        most = min(most, _MOST_DENSE_SUMS // max(width, 1))
         sizes = np.diff(weights.starts)
-        candidates = np.flatnonzero(sizes >= _LEAST_HEAVY_WEIGHTS)
+        candidates = np.flatnonzero(sizes >= _LEAST_DENSE_WEIGHTS)
         attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:most]]
         rows = np.full(len(sizes), -1, np.int16)
         rows[attributes] = np.arange(len(attributes))
-        return Heavy(attributes, rows)
+        return DenseAttributes(attributes, rows)
 
 
-class Scorer(NamedTuple):
+class ViewScorer(NamedTuple):
+    """A model's weights, with what it takes to score tokens in one view."""
+
     weights: Weights
     blocks: Ints
     shared_scale: float
     columns: Ints  # (the model's labels,): the place in the view, or -1
-    heavy_rows: Ints
-    heavy_sums: Floats  # (heavy attributes, the view's labels padded)
+    dense_rows: Ints
+    dense_sums: Floats  # (dense attributes, the view's labels padded)
 
     @staticmethod
-    def of(weights: Weights, view: View, heavy: Heavy) -> "Scorer":
+    def of(weights: Weights, view: View, dense: DenseAttributes) -> "ViewScorer":
         columns, empty = (
             view.columns(len(weights.transitions)),
             np.empty((0, padded(len(view.labels)))),
         )
-        scorer = Scorer(weights, view.blocks, view.shared_scale, columns, heavy.rows, empty)
+        scorer = ViewScorer(weights, view.blocks, view.shared_scale, columns, dense.rows, empty)
         sums = score_tokens(
-            scorer, TokenFeatures(len(heavy.rows), single_entries(heavy.attributes))
+            scorer, TokenFeatures(len(dense.rows), single_entries(dense.attributes))
         )
-        return scorer._replace(heavy_sums=sums)
+        return scorer._replace(dense_sums=sums)
 
 
-def score_tokens(scorer: Scorer, features: TokenFeatures) -> Floats:
+def score_tokens(scorer: ViewScorer, features: TokenFeatures) -> Floats:
     """(tokens, the view's labels padded)."""
     n_attributes, tokens, bundles = features
     return _score_tokens(scorer.weights[:], scorer[1:], n_attributes, tokens[:], bundles[:])
@@ -69,8 +71,8 @@ def _score_tokens(
     weights: Fields, view: Fields, n_attributes: int, token_rows: Fields, bundle_rows: Fields
 ) -> Floats:
     """Each bundle is summed when it is first met."""
-    scorer = Scorer(Weights(*weights), *view)
-    tokens, bundles, width = Rows(*token_rows), Rows(*bundle_rows), scorer.heavy_sums.shape[1]
+    scorer = ViewScorer(Weights(*weights), *view)
+    tokens, bundles, width = Rows(*token_rows), Rows(*bundle_rows), scorer.dense_sums.shape[1]
     scores = np.zeros((len(tokens.starts) - 1, width), np.float64)
     summed = np.empty((len(bundles.starts) - 1, width), np.float64)
     is_summed = np.zeros(len(summed), np.int32)
@@ -88,17 +90,17 @@ def _score_tokens(
                 is_summed[bundle] = 1
                 for column in range(width):
                     summed[bundle, column] = 0.0
-                for part in range(first, bundles.starts[bundle + 1]):
-                    _add_entry(scorer, bundles, part, summed, bundle)
+                for member in range(first, bundles.starts[bundle + 1]):
+                    _add_entry(scorer, bundles, member, summed, bundle)
             _add_row(summed, bundle, value_at(tokens, entry), scores, token)
     return scores
 
 
 @inlined
-def _add_entry(scorer: Scorer, attributes: Rows, entry: int, scores: Floats, row: int) -> None:
+def _add_entry(scorer: ViewScorer, attributes: Rows, entry: int, scores: Floats, row: int) -> None:
     attribute, value = int64(attributes.indices[entry]), value_at(attributes, entry)
-    if 0 <= scorer.heavy_rows[attribute] < len(scorer.heavy_sums):
-        _add_row(scorer.heavy_sums, int64(scorer.heavy_rows[attribute]), value, scores, row)
+    if 0 <= scorer.dense_rows[attribute] < len(scorer.dense_sums):
+        _add_row(scorer.dense_sums, int64(scorer.dense_rows[attribute]), value, scores, row)
         return
     for block in scorer.blocks:
         first, end = block_range(scorer.weights, attribute, block)

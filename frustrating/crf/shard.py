@@ -1,4 +1,4 @@
-"""A share of the training data, laid out for the lattice: weights in, loss and gradient out.
+"""A bucket of training sentences, laid out for the lattice: weights in, loss and gradient out.
 
 Sentences run in batches of `LANES`. A sentence's loss is log Z less its gold path's score. If it
 is partly labelled, a second, *pinned* shard takes off log Z over the paths that its labels allow.
@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints, row_of_each, starts_of
-from frustrating.crf.emissions import Plan, add_up, plan_emissions, spread
+from frustrating.crf.emissions import EmissionPlan, plan_emissions, scatter_gradient, sum_scores
 from frustrating.crf.lattice import backward, copy_position, forward, set_transitions
 from frustrating.crf.parameters import Parameters
-from frustrating.crf.problem import Problem
-from frustrating.crf.shares import Share
+from frustrating.crf.problem import Bucket, Problem
 from frustrating.crf.simd import LANES
-from frustrating.crf.workspace import STRETCH, Size, Tables, Workspace
+from frustrating.crf.workspace import STRETCH, ShardSize, Workspace, WorkTables
 from frustrating.kernels import int64, kernel, subroutine
 
 
-class Batches(NamedTuple):
+class LaneBatches(NamedTuple):
+    """The sentences, `LANES` at a time, padded to the longest of each batch."""
+
     starts: Ints  # (batches + 1,): each batch's first position
     lengths: Ints  # (batches, LANES)
     weights: Floats  # (batches, LANES)
@@ -32,12 +33,12 @@ class Batches(NamedTuple):
 
 class Shard:
     def __init__(
-        self, problem: Problem, parameters: Parameters, share: Share, pinned: bool
+        self, problem: Problem, parameters: Parameters, bucket: Bucket, pinned: bool
     ) -> None:
-        view, (gold, starts, follows) = share.view, share.gold(problem)
-        lengths, weights = np.diff(starts), problem.sentence_weights[share.sentences]
+        view, (gold, starts, follows) = bucket.view, bucket.gold(problem)
+        lengths, weights = np.diff(starts), problem.sentence_weights[bucket.sentences]
         if not pinned:
-            is_open = np.repeat(share.partial, lengths)
+            is_open = np.repeat(bucket.partial, lengths)
             gold = np.where(is_open, -1, view.columns(problem.n_labels)[gold * ~is_open])
 
         def in_lanes(values: Any) -> Any:
@@ -54,7 +55,7 @@ class Shard:
         linked = follows[1:] & (gold[1:] >= 0) & (not pinned)
         gold_pairs = (gold[:-1] * n_labels + gold[1:])[linked]
         counts = np.bincount(gold_pairs, np.repeat(weights, lengths)[1:][linked], n_labels**2)
-        self.batches = Batches(
+        self.batches = LaneBatches(
             batch_starts,
             in_lanes(lengths),
             in_lanes(-weights if pinned else weights),
@@ -63,13 +64,13 @@ class Shard:
             has_transition,
             counts[has_transition.ravel()].astype(float),
         )
-        features = problem.features(share.sentences)
+        features = problem.features(bucket.sentences)
         self.plan, states = plan_emissions(features, tokens, view, parameters.counts)
         numbers = parameters.has_transition.cumsum().reshape(parameters.has_transition.shape)
         transitions = len(parameters.counts.values) - 1 + numbers[pairs][has_transition]
         self.parameters = np.concatenate([states, transitions]).astype(np.uint32)
         self.cost = len(tokens) * (LANES + n_labels)
-        self._size = Size(self.plan.n_rows, n_labels, int(lengths[0]))
+        self._size = ShardSize(self.plan.n_rows, n_labels, int(lengths[0]))
 
     def evaluate(self, vector: Floats, workspace: Workspace) -> tuple[float, Floats]:
         """The loss, and its gradient for each of `self.parameters`."""
@@ -82,19 +83,24 @@ class Shard:
 
 @kernel
 def _evaluate(
-    plan: Plan, batches: Batches, parameters: Ints, tables: Tables, vector: Floats, gradient: Floats
+    plan: EmissionPlan,
+    batches: LaneBatches,
+    parameters: Ints,
+    tables: WorkTables,
+    vector: Floats,
+    gradient: Floats,
 ) -> float:
-    weights, errors, scores = tables.weights, tables.errors, tables.transition_scores
+    weights, gradients, scores = tables.weights, tables.gradients, tables.transition_scores
     has_transition, n_links = batches.has_transition, len(plan.places)
     first_bundle = plan.n_rows - (len(plan.bundles.dense.starts) - 1)
 
     for place in range(first_bundle * weights.rows.shape[1]):
         weights.flat[place] = 0.0
-    for place in range(len(errors.flat)):
-        errors.flat[place] = 0.0
+    for place in range(len(gradients.flat)):
+        gradients.flat[place] = 0.0
     for link in range(n_links):
         weights.flat[plan.places[link]] += vector[parameters[link]]
-    add_up(plan.bundles, int64(0), plan.cell_labels, weights, weights.rows[first_bundle:])
+    sum_scores(plan.bundles, int64(0), plan.cell_labels, weights, weights.rows[first_bundle:])
     link = n_links
     for i in range(len(scores)):
         for j in range(len(scores)):
@@ -107,9 +113,11 @@ def _evaluate(
     for batch in range(len(batches.lengths)):
         loss += _run_batch(plan, batches, batch, tables)
 
-    spread(plan.bundles, int64(0), plan.cell_labels, errors, errors.rows[first_bundle:])
+    scatter_gradient(
+        plan.bundles, int64(0), plan.cell_labels, gradients, gradients.rows[first_bundle:]
+    )
     for link in range(n_links):
-        gradient[link] = errors.flat[plan.places[link]]
+        gradient[link] = gradients.flat[plan.places[link]]
     pair = 0
     for i in range(len(scores)):
         for j in range(len(scores)):
@@ -122,10 +130,10 @@ def _evaluate(
 
 
 @subroutine
-def _run_batch(plan: Plan, batches: Batches, batch: int, tables: Tables) -> float:
-    """Forward through every stretch, then backward, redoing the forward pass of all but the last.
+def _run_batch(plan: EmissionPlan, batches: LaneBatches, batch: int, tables: WorkTables) -> float:
+    """Forward-backward with checkpoints: each stretch but the last has its forward pass redone.
 
-    The gold label is taken off token by token. The sums then stay small, and keep their digits.
+    The gold label's score is subtracted token by token, so the sums stay small and precise.
     """
     lattice, longest, pinned = tables.lattice, batches.lengths[batch, 0], len(batches.allowed) > 0
     last = (longest - 1) // STRETCH
@@ -143,7 +151,7 @@ def _run_batch(plan: Plan, batches: Batches, batch: int, tables: Tables) -> floa
             copy_position(lattice.alpha, int64(STRETCH), tables.checkpoints, stretch)
         if stretch > 0:
             copy_position(tables.checkpoints, stretch, lattice.alpha, int64(0))
-        add_up(plan.tokens, first, plan.cell_labels, tables.weights, rows)
+        sum_scores(plan.tokens, first, plan.cell_labels, tables.weights, rows)
         for row in range(len(rows) if pinned else 0):
             pin = batches.gold[first + row]
             for label in range(batches.allowed.shape[1] if pin >= 0 else 0):
@@ -169,5 +177,5 @@ def _run_batch(plan: Plan, batches: Batches, batch: int, tables: Tables) -> floa
             for row in range(0 if pinned else len(rows)):
                 if batches.gold[first + row] >= 0:
                     rows[row, batches.gold[first + row]] -= batches.weights[batch, row % LANES]
-            spread(plan.tokens, first, plan.cell_labels, tables.errors, rows)
+            scatter_gradient(plan.tokens, first, plan.cell_labels, tables.gradients, rows)
     return loss

@@ -177,8 +177,8 @@ def _pointer(
 
 
 def _load_or_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    parts = zip(cgutils.unpack_tuple(builder, values[1]), signature.args[1], strict=True)
-    index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
+    indices = zip(cgutils.unpack_tuple(builder, values[1]), signature.args[1], strict=True)
+    index = [context.cast(builder, value, kind, types.intp) for value, kind in indices]
     pointer = _pointer(context, builder, signature, values, 0, index)
     if len(values) == 2:
         return builder.load(pointer, align=4)

@@ -15,8 +15,7 @@ from sklearn.exceptions import NotFittedError
 from frustrating.adaptation import CRF_MODES, check_mode
 from frustrating.corpus.column import UNKNOWN
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
-from frustrating.crf.crfsuite_options import check_options
-from frustrating.crf.settings import CRFSettings
+from frustrating.crf.settings import CRFSettings, check_options
 from frustrating.errors import SettingError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
 from frustrating.estimators.crfsuite_tagger import CRFsuiteTagger

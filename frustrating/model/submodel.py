@@ -90,15 +90,17 @@ class FeatureWeights(Scorer):
     def __init__(self, encoder: Encoder, weights: Weights, views: list[View]) -> None:
         self.weights, self.n_weights = weights, len(weights.values)
         self._encoder, self._views = encoder, views
-        self._by_view: dict[int, scoring.Scorer] = {}
+        self._by_view: dict[int, scoring.ViewScorer] = {}
 
     @cached_property
-    def _heavy(self) -> scoring.Heavy:
-        return scoring.Heavy.of(self.weights, self._views)
+    def _dense(self) -> scoring.DenseAttributes:
+        return scoring.DenseAttributes.of(self.weights, self._views)
 
     def scores(self, view: int, batch: Any) -> Floats:
         if view not in self._by_view:
-            self._by_view[view] = scoring.Scorer.of(self.weights, self._views[view], self._heavy)
+            self._by_view[view] = scoring.ViewScorer.of(
+                self.weights, self._views[view], self._dense
+            )
         return scoring.score_tokens(self._by_view[view], self._encoder.encode(batch))
 
     def state(self) -> dict[str, Any]:

@@ -150,5 +150,5 @@ def test_pausing_for_progress_changes_nothing(monkeypatch):
     ("k", "min_count"), [(0, 1), (MAX_CLUSTERS + 1, 1), (2.5, 1), ("3", 1), (3, 0), (3, None)]
 )
 def test_bad_settings_are_refused(k, min_count):
-    with pytest.raises(SettingError, match="must be a whole number"):
+    with pytest.raises(SettingError, match=r"must be a whole number|5,000 at most"):
         brown_clusters(column([["a"]]), k, min_count=min_count)

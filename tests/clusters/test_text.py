@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from benchmarks.clustering import mutual_information, read_tokens
-from frustrating.clusters import chunks, text
+from frustrating.clusters import text
 from frustrating.clusters.brown import brown_clusters
 from frustrating.clusters.paths import read_paths
 from frustrating.clusters.text import cluster
@@ -41,7 +41,7 @@ def test_files_and_sentences_give_the_same_clusters(tmp_path):
 def test_where_pieces_and_batches_end_changes_nothing(tmp_path, monkeypatch, piece):
     source = write(tmp_path / "text", lines(random_sentences(100)))
     cluster(source, 5, output=tmp_path / "whole")
-    monkeypatch.setattr(chunks, "_PIECE_CHARACTERS", piece)
+    monkeypatch.setattr(text, "_PIECE_CHARACTERS", piece)
     monkeypatch.setattr(text, "_BATCH_TOKENS", piece)
     monkeypatch.setattr(text, "_CACHED_CHUNKS", piece)
     cluster(source, 5, output=tmp_path / "cut")
@@ -53,7 +53,7 @@ def test_where_pieces_and_batches_end_changes_nothing(tmp_path, monkeypatch, pie
     [("call home now ", "whitespace", 20_000), ("打電話", "characters", 8_000)],
 )
 def test_memory_does_not_grow_with_one_long_line(tmp_path, monkeypatch, unit, tokenizer, repeats):
-    monkeypatch.setattr(chunks, "_PIECE_CHARACTERS", 200)
+    monkeypatch.setattr(text, "_PIECE_CHARACTERS", 200)
     monkeypatch.setattr(text, "_BATCH_TOKENS", 200)
     source = write(tmp_path / "text", unit * repeats)
     cluster(write(tmp_path / "warm-up", unit), 1, tokenizer=tokenizer)

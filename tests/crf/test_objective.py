@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from frustrating.arrays import positions_of, starts_of
-from frustrating.crf import shares
 from frustrating.crf.objective import Objective, make_shards
 from frustrating.crf.parameters import find_parameters
-from frustrating.crf.problem import Problem, View
+from frustrating.crf.problem import Problem, View, make_buckets
 from frustrating.crf.settings import CRFSettings
 from frustrating.crf.workspace import STRETCH
 from frustrating.features.matrix import TokenFeatures
@@ -84,7 +83,7 @@ def textbook_forward(emissions, transitions, choices):
 
 
 def check(rng, problem, oracle, spread=1.0, **settings):
-    cut = shares.share_out(problem)
+    cut = make_buckets(problem)
     parameters = find_parameters(problem, cut, CRFSettings(**settings))
     function = Objective(make_shards(problem, cut, parameters))
     vector = rng.normal(0, spread, parameters.size)
@@ -117,7 +116,7 @@ def test_tiny_chains_agree_with_enumeration(seed, partial, everything, spread):
 @pytest.mark.parametrize("partial", [False, True])
 @pytest.mark.parametrize("n_labels", [3, 16, 37])
 def test_many_sentences_labels_and_shards(n_labels, partial, monkeypatch):
-    monkeypatch.setattr(shares, "_TOKENS", (150, 150))
+    monkeypatch.setattr("frustrating.crf.problem._BUCKET_TOKENS", (150, 150))
     rng = np.random.default_rng(n_labels)
     check(rng, random_problem(rng, rng.integers(1, 12, 120), n_labels, partial), textbook_forward)
 

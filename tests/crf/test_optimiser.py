@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import ElasticNet, Ridge
 
-from frustrating.crf import slab
+from frustrating.crf import lbfgs_kernels
 from frustrating.crf.lbfgs import Penalty, minimize
 from frustrating.crf.settings import CRFSettings
 
@@ -13,7 +13,7 @@ TIGHT = CRFSettings(epsilon=1e-9, delta=0, max_iterations=2000)
 
 @pytest.mark.parametrize("l1", [0.0, 3.0])
 def test_least_squares_agrees_with_scikit_learn(l1, monkeypatch):
-    monkeypatch.setattr(slab, "_LEAST_SIZE", 7)
+    monkeypatch.setattr(lbfgs_kernels, "_LEAST_SIZE", 7)
     rng = np.random.default_rng(0)
     matrix, target = rng.normal(size=(60, 30)), rng.normal(size=60)
 

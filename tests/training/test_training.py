@@ -10,7 +10,6 @@ import sklearn_crfsuite
 
 from benchmarks.plain_script import features as plain_features
 from frustrating import FrustratingError, Tagger
-from frustrating.crf import shares
 from frustrating.sample import SAMPLES
 from tests.oracles import spans_of, spell
 
@@ -110,7 +109,7 @@ def test_order_and_scheme_do_not_change_the_weights(train, daume):
 
 @pytest.mark.parametrize("mode", ["noadapt", "union", "daume"])
 def test_threads_do_not_change_the_file(train, mode, tmp_path, monkeypatch):
-    monkeypatch.setattr(shares, "_TOKENS", (300, 300))
+    monkeypatch.setattr("frustrating.crf.problem._BUCKET_TOKENS", (300, 300))
     for jobs in (1, 13):
         fit(train, mode, n_jobs=jobs).save(tmp_path / str(jobs))
     assert (tmp_path / "1").read_bytes() == (tmp_path / "13").read_bytes()

@@ -1,4 +1,7 @@
-"""The optimiser's passes over its vectors, a slab at a time, so that threads can share them."""
+"""L-BFGS's passes over its vectors, which are cut into chunks so that threads can share the work.
+
+The *slope* is the gradient of the whole loss or, with an L1 penalty, OWL-QN's pseudo-gradient.
+"""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,8 +15,8 @@ _LEAST_SIZE = 50_000
 _BLOCK = 1024  # weights at a time, few enough to stay in the nearest cache
 
 
-class Slab(NamedTuple):
-    """A stretch of every vector. What only shapes the next guess is float32."""
+class Chunk(NamedTuple):
+    """The same slice of every vector. Those that only choose the search direction are float32."""
 
     weights: Floats
     trial: Floats  # the weights being tried
@@ -22,12 +25,12 @@ class Slab(NamedTuple):
     l2: Floats
     scale: Floats
     old_gradient: Floats  # of f + the L2 penalty, at `weights`
-    slope: Floats  # the steepest slope there, L1 included, times the scale
+    slope: Floats  # at `weights`, times the scale
     direction: Floats
-    memory: Floats  # (2 × slots, size)
+    memory: Floats  # (2 × slots, size): the latest steps s and gradient changes y
 
 
-def cut_into_slabs(
+def cut_into_chunks(
     weights: Floats,
     trial: Floats,
     gradient: Floats,
@@ -35,10 +38,10 @@ def cut_into_slabs(
     l2: Floats,
     scale: Floats,
     slots: int,
-) -> list[Slab]:
+) -> list[Chunk]:
     count = min(32, 1 << max(0, (len(weights) // _LEAST_SIZE).bit_length() - 1))
     return [
-        Slab._make(
+        Chunk._make(
             [
                 *(vector[start:end] for vector in (weights, trial, gradient, l1, l2, scale)),
                 np.zeros(end - start),
@@ -51,28 +54,31 @@ def cut_into_slabs(
 
 
 @kernel
-def move(slab: Slab, step: float) -> tuple[float, float]:
-    """Set the trial, stopping at 0 under L1. Gives its penalty, and the slope's promise."""
-    cost = promised = 0.0
-    for i in range(len(slab.weights)):
-        weight = slab.weights[i] + step * slab.direction[i]
-        if len(slab.l1):
-            weight = 0.0 if weight * slab.weights[i] < 0 else weight
-            cost += slab.l1[i] * abs(weight)
-        slab.trial[i] = weight
-        cost += slab.l2[i] * weight * weight
-        promised += slab.slope[i] / slab.scale[i] * (weight - slab.weights[i])
-    return cost, promised
+def trial_step(chunk: Chunk, step: float) -> tuple[float, float]:
+    """Set `trial` to weights + step × direction. Under L1, a weight that would cross 0 stops there.
+
+    Gives the trial's penalty, and the change in loss that the slope predicts for it.
+    """
+    cost = predicted = 0.0
+    for i in range(len(chunk.weights)):
+        weight = chunk.weights[i] + step * chunk.direction[i]
+        if len(chunk.l1):
+            weight = 0.0 if weight * chunk.weights[i] < 0 else weight
+            cost += chunk.l1[i] * abs(weight)
+        chunk.trial[i] = weight
+        cost += chunk.l2[i] * weight * weight
+        predicted += chunk.slope[i] / chunk.scale[i] * (weight - chunk.weights[i])
+    return cost, predicted
 
 
 @kernel
-def absorb(slab: Slab, slot: int) -> Floats:
+def accept_step(chunk: Chunk, slot: int) -> Floats:
     """Accept the trial, and remember the step in `slot`.
 
     Gives each memory row's dot products with the new y and with the slope, and then the squared
     norms of the unscaled slope, the weights and the slope.
     """
-    weights, trial, gradient, l1, l2, scale, old_gradient, slope, _, memory = slab
+    weights, trial, gradient, l1, l2, scale, old_gradient, slope, _, memory = chunk
     sums = np.zeros(2 * len(memory) + 3, np.float64)
     slope_norm = weight_norm = scaled_norm = 0.0
     for first in range(0, len(weights), _BLOCK):
@@ -109,15 +115,15 @@ def absorb(slab: Slab, slot: int) -> Floats:
 
 
 @kernel
-def aim(slab: Slab, shares: Floats, slope_share: float) -> None:
-    """Set the direction to minus that sum of the memory's rows and the slope, unscaled."""
-    direction, slope, memory = slab.direction, slab.slope, slab.memory
+def set_direction(chunk: Chunk, coefficients: Floats, slope_coefficient: float) -> None:
+    """direction = −(coefficients · memory + slope_coefficient × slope), in the weights' units."""
+    direction, slope, memory = chunk.direction, chunk.slope, chunk.memory
     for first in range(0, len(direction), _BLOCK):
         start, size = np.uint64(first), np.uint64(len(direction[first : first + _BLOCK]))
         for k in range(size):
-            direction[start + k] = np.float32(slope_share) * slope[start + k]
+            direction[start + k] = np.float32(slope_coefficient) * slope[start + k]
         for row in range(0, len(memory), 2):
-            of_s, of_y = shares[row], shares[row + 1]
+            of_s, of_y = coefficients[row], coefficients[row + 1]
             for k in range(size):
                 i = start + k
                 direction[i] += of_s * memory[row, i] + of_y * memory[row + 1, i]
@@ -125,8 +131,8 @@ def aim(slab: Slab, shares: Floats, slope_share: float) -> None:
             i = start + k
             # Under L1, a weight leaves 0 only downhill.
             is_held = (
-                len(slab.l1) > 0
-                and slab.weights[i] == 0
+                len(chunk.l1) > 0
+                and chunk.weights[i] == 0
                 and np.float64(direction[i]) * slope[i] <= 0
             )
-            direction[i] = 0 if is_held else -direction[i] * slab.scale[i]
+            direction[i] = 0 if is_held else -direction[i] * chunk.scale[i]
