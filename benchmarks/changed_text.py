@@ -5,8 +5,8 @@ import re
 import string
 
 from frustrating import Corpus
-from frustrating.corpus.characters import UNSPACED
 from frustrating.corpus.column import TextColumn
+from frustrating.corpus.tokenizers import UNSPACED
 
 ENDINGS = [".", ".", "?", "!", "...", "!!", "?!", " 🙏", "😀", " :)"]
 CHINESE_ENDINGS = ["。", "。", "？", "！", "……", "🙏"]

@@ -15,7 +15,7 @@ import orjson
 
 from frustrating import read_corpus
 from frustrating.corpus.normalize import lower_case
-from frustrating.sample import SAMPLE_DATA, SAMPLES
+from frustrating.files import SAMPLE_DATA, SAMPLES
 
 PLACES = 8
 COMBINATIONS = np.array(list(product((0, 1), repeat=PLACES)))

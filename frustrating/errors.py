@@ -1,9 +1,24 @@
-"""Users' mistakes. Each message names the place and, where there is one, the fix."""
+"""Users' mistakes, and the sizes past which input is refused.
+
+Each message names the place and, where there is one, the fix.
+"""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
+
+# Each limit is far above what real data needs.
+MAX_SENTENCE_TOKENS = 1_000_000
+MAX_LSTM_SENTENCE_TOKENS = 20_000  # in training
+MAX_HIDDEN_SIZE = 4_096
+MAX_LINE_BYTES = 256 << 20
+MAX_LABELS = 2_000
+MAX_TEMPLATES = 5_000
+MAX_OFFSET = 100
+MAX_N_BEST = 10_000
+MAX_HYPOTHESIS_TOKENS = 10_000
+MAX_MODEL_BYTES = 8 << 30
 
 
 class FrustratingError(ValueError):

@@ -1,4 +1,4 @@
-"""Writing results without ever harming what is already there."""
+"""Where the bundled sample is, and writing results without harming what is already there."""
 
 import os
 import secrets
@@ -11,6 +11,12 @@ from frustrating.errors import SettingError
 
 PathLike = str | os.PathLike[str]
 Writer = TypeVar("Writer")
+
+# The sample is beside the package in a checkout, and inside it once installed.
+_INSTALLED = Path(__file__).parent / "data_samples"
+SAMPLES = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[1] / "data_samples"
+SAMPLE_DATA = SAMPLES / "assistant"
+SAMPLE_LISTS = SAMPLES / "nbest"
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:

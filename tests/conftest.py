@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from frustrating import Tagger, read_corpus
 from frustrating.features.properties import REGISTERED
-from frustrating.sample import SAMPLE_DATA
+from frustrating.files import SAMPLE_DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

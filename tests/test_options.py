@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from frustrating import CRF, FrustratingError, Tagger, compare
 from frustrating.cli import app
+from frustrating.files import SAMPLE_DATA
 from frustrating.options.tagger import TaggerOptions
-from frustrating.sample import SAMPLE_DATA
 
 X, y = [["to", "Oslo"]], [["O", "B-city"]]
 

@@ -24,8 +24,8 @@ def evaluate(
     reading: ReadOptions,
 ) -> None:
     """Score a model on the test part of DATA, by domain and by slot."""
-    from frustrating.corpus.parts import PARTS, UNSPLIT
     from frustrating.corpus.reading import read_parts
+    from frustrating.corpus.split import PARTS, UNSPLIT
     from frustrating.evaluation.evaluate import evaluate
     from frustrating.model.model import Model
     from frustrating.reports.score_tables import score_tables

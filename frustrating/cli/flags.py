@@ -11,9 +11,9 @@ from typing import Annotated, Any, NamedTuple, get_args
 import typer
 from typer.core import TyperCommand
 
+from frustrating.files import SAMPLE_DATA
 from frustrating.options import Options
 from frustrating.options.tagger import TaggerOptions
-from frustrating.sample import SAMPLE_DATA
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +123,7 @@ def data_or_sample(
 
 def name_of(data: Path | None) -> str:
     """What a model's default name starts with."""
-    from frustrating.corpus.parts import part_named
+    from frustrating.corpus.split import part_named
 
     if data is None:
         return "bundled-sample"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from frustrating.arguments import arguments_for
 from frustrating.cli import flags
 from frustrating.cli.flags import flag as option
-from frustrating.sample import SAMPLE_LISTS
+from frustrating.files import SAMPLE_LISTS
 
 if TYPE_CHECKING:
     from frustrating.rerank.readers.options import ListOptions

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from frustrating.progress import Report
+from frustrating.jobs import Report
 from frustrating.text import printable
 
 if TYPE_CHECKING:

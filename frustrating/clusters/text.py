@@ -18,7 +18,7 @@ from frustrating.corpus.readers.lines import BOM, read_pieces
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError
 from frustrating.files import PathLike, check_output
-from frustrating.progress import Report, no_report
+from frustrating.jobs import Report, no_report
 
 log = logging.getLogger(__name__)
 

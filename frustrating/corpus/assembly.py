@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from frustrating.corpus.checks import File, files_of
-from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, TextColumn
+from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, TextColumn, joined
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
-from frustrating.corpus.joining import joined
 from frustrating.corpus.labelling import tag_text
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.readers.record import Reading, Record

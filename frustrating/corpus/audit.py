@@ -9,13 +9,11 @@ from itertools import combinations
 import numpy as np
 
 from frustrating.arrays import Bools, Ints, row_of_each
-from frustrating.corpus.column import Column, code
+from frustrating.corpus.column import Column, code, joined
 from frustrating.corpus.corpus import Corpus, sentence_keys
-from frustrating.corpus.joining import joined
 from frustrating.corpus.normalize import lower_case
-from frustrating.corpus.parts import UNSPLIT
 from frustrating.corpus.schemes import find_spans
-from frustrating.corpus.split import sentence_groups
+from frustrating.corpus.split import UNSPLIT, sentence_groups
 from frustrating.corpus.summary import slot_counts
 
 MOST_EXAMPLES = 5

@@ -8,9 +8,8 @@ from typing import Any, AnyStr, overload
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints, positions_of
-from frustrating.errors import DataError
-from frustrating.limits import MAX_SENTENCE_TOKENS
+from frustrating.arrays import Bools, Ints, positions_of, starts_of
+from frustrating.errors import MAX_SENTENCE_TOKENS, DataError
 
 UNKNOWN = ""
 """Stands in a tag column for a tag given as `None`."""
@@ -221,3 +220,14 @@ def code(values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:
     names = sorted(set(values))
     index = dict(zip(names, count()))
     return names, np.fromiter(map(index.__getitem__, values), np.int32, len(values))
+
+
+def joined(columns: list[Column]) -> Column:
+    """The columns' sentences, one column after another."""
+    if len(columns) == 1:
+        return columns[0]
+    types, new_ids = code(name for column in columns for name in column.types)
+    firsts = starts_of([len(column.types) for column in columns])
+    ids = [new_ids[first:][column.ids] for first, column in zip(firsts, columns, strict=False)]
+    lengths = np.concatenate([column.lengths for column in columns])
+    return Column(types, np.concatenate(ids), starts_of(lengths))

@@ -10,7 +10,7 @@ import pooch
 
 from frustrating.errors import DataError, SettingError, check_choice, suggest
 from frustrating.files import write_atomically
-from frustrating.progress import Report
+from frustrating.jobs import Report
 
 DEFAULT_LOCALE = "en-US"
 _TIMEOUT_SECONDS = 30

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frustrating.corpus.normalize import compose
-from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path
 from frustrating.corpus.readers.record import Reading
-from frustrating.corpus.readers.seq import SEQ_NAMES, seq_files
+from frustrating.corpus.readers.text import SEQ_NAMES, seq_files
 from frustrating.corpus.side_files import sort_out
+from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, listing, suggest
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions

@@ -3,9 +3,8 @@
 from bisect import bisect_left
 from itertools import pairwise
 
-from frustrating.corpus.characters import CHARACTER
 from frustrating.corpus.readers.record import CharacterSpan, Record
-from frustrating.corpus.tokenizers import Offsets, Tokenizer
+from frustrating.corpus.tokenizers import CHARACTER, Offsets, Tokenizer
 
 
 def tag_text(record: Record, tokenizer: Tokenizer) -> tuple[list[str], list[str], list[int]]:

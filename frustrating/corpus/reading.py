@@ -11,12 +11,12 @@ from frustrating.corpus.assembly import PartBuilder, build_parts
 from frustrating.corpus.checks import check_result
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.folders import DataFile, candidate_files, list_data
-from frustrating.corpus.parts import PARTS, UNSPLIT, part_named
 from frustrating.corpus.readers.formats import format_by_name, read_source
 from frustrating.corpus.readers.frames import read_memory
 from frustrating.corpus.readers.lines import name_of
-from frustrating.corpus.readers.record import Reading, Record, Source
-from frustrating.corpus.readers.seq import seq_files
+from frustrating.corpus.readers.record import InputFile, Reading, Record
+from frustrating.corpus.readers.text import seq_files
+from frustrating.corpus.split import PARTS, UNSPLIT, part_named
 from frustrating.corpus.summary import describe_reading
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, check_choice, listing
@@ -74,10 +74,12 @@ def read_data(
         found = {file.part for file in files if file.part and file.part not in wanted}
         for file in files:
             if file.part is None or file.part in wanted:
-                _read_file(file, Source.open(file.path, options, reading=reading), builders, found)
+                _read_file(
+                    file, InputFile.open(file.path, options, reading=reading), builders, found
+                )
     else:
         reading.formats[_IN_MEMORY] = type(data).__name__
-        source = Source(Path(), _IN_MEMORY, iter(()), options, reading=reading)
+        source = InputFile(Path(), _IN_MEMORY, iter(()), options, reading=reading)
         _add(read_memory(source, data), DataFile(source.path), reading, builders, found)
     filled = {part: builder for part, builder in builders.items() if builder}
     if not filled:
@@ -94,7 +96,7 @@ def read_data(
 def read_records(path: PathLike, options: ReadOptions = _DEFAULTS) -> Iterator[Record]:
     """Every sentence to be tagged, as soon as it is read. `-` is standard input."""
     for file in list_data(path, options, Reading()):
-        source = Source.open(file.path, options, labelled=False)
+        source = InputFile.open(file.path, options, labelled=False)
         for record in read_source(source):
             record.domain = record.domain or file.domain or record.intent
             if record.tokens and not all(type(token) is str for token in record.tokens):
@@ -126,7 +128,7 @@ def _nothing_wanted(name: str, wanted: set[str], found: set[str], reading: Readi
 
 
 def _read_file(
-    file: DataFile, source: Source, builders: dict[str, PartBuilder], found: set[str]
+    file: DataFile, source: InputFile, builders: dict[str, PartBuilder], found: set[str]
 ) -> None:
     reading, lists = source.reading, source.reading.gazetteers
     if file.part not in (None, "train"):

@@ -8,8 +8,7 @@ import numpy as np
 
 from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import UNKNOWN, Column, code
-from frustrating.errors import DataError, check_choice, listing
-from frustrating.limits import MAX_LABELS
+from frustrating.errors import MAX_LABELS, DataError, check_choice, listing
 from frustrating.options.reading import SCHEMES
 
 # The prefixes of a span's first, inner and last token, and of a span of one token.

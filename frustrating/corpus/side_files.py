@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from frustrating.corpus.readers.evidence import has_span_tag, mostly
 from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
-from frustrating.corpus.readers.record import SAMPLE_SIZE, Reading, Record, Source
+from frustrating.corpus.readers.record import SAMPLE_SIZE, InputFile, Reading, Record
 from frustrating.errors import DataError
 from frustrating.options.reading import ReadOptions
 
@@ -33,11 +33,11 @@ def sort_out(paths: list[Path], options: ReadOptions, reading: Reading) -> Conte
     for path in paths:
         trial = Reading(quiet=True)
         if path in assistants:
-            is_data = any(read_source(Source.open(path, options, reading=trial)))
+            is_data = any(read_source(InputFile.open(path, options, reading=trial)))
         elif _SIDE_FILE.fullmatch(path.name) or (assistants and path.suffix == ".txt"):
-            is_data = _has_spans(Source.open(path, options, reading=trial))
+            is_data = _has_spans(InputFile.open(path, options, reading=trial))
         elif _PAPERWORK.fullmatch(path.name):
-            if not (is_data := _has_spans(Source.open(path, options, reading=trial))):
+            if not (is_data := _has_spans(InputFile.open(path, options, reading=trial))):
                 continue
         else:
             is_data = True
@@ -60,7 +60,7 @@ def _is_an_assistants(path: Path) -> bool:
     return format_by_name(path) == "rasa" or plain_path(path).suffix.lower() == ".md"
 
 
-def _has_spans(source: Source) -> bool:
+def _has_spans(source: InputFile) -> bool:
     """In more than a rare sentence, which could be prose with a link."""
     with suppress(DataError):
         return mostly(map(_has_span, islice(read_source(source), SAMPLE_SIZE)), 0.1)

@@ -1,4 +1,4 @@
-"""Holding out a test part from data that comes without one."""
+"""The train, dev and test parts: their names, and holding out a test part where data has none."""
 
 from hashlib import blake2b
 
@@ -9,6 +9,21 @@ from frustrating.corpus.column import Column, code
 from frustrating.corpus.corpus import Corpus, sentence_keys
 from frustrating.corpus.normalize import lower_case
 from frustrating.errors import DataError, SettingError
+
+PARTS = ("train", "dev", "test")
+UNSPLIT = "all"
+
+_PART_NAMES = {
+    **dict.fromkeys(("train", "training", "trainset"), "train"),
+    **dict.fromkeys(("dev", "devel", "devset", "val", "valid", "eval"), "dev"),
+    **dict.fromkeys(("validate", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing", "testset"), "test"),
+    **{"testa": "dev", "testb": "test"},  # CoNLL-2003's
+}
+
+
+def part_named(word: object) -> str | None:
+    return _PART_NAMES.get(word.strip().lower()) if isinstance(word, str) else None
 
 
 def sentence_groups(tokens: Column) -> tuple[list[bytes], Ints]:

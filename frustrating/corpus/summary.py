@@ -9,9 +9,9 @@ import numpy as np
 from frustrating.arrays import Ints, row_of_each
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.parts import UNSPLIT
 from frustrating.corpus.readers.record import Reading
 from frustrating.corpus.schemes import find_spans
+from frustrating.corpus.split import UNSPLIT
 from frustrating.text import counted
 
 _MOST_FILES_NAMED = 5

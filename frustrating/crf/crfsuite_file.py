@@ -15,9 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
-from frustrating.errors import ModelError
+from frustrating.errors import MAX_LABELS, ModelError
 from frustrating.files import PathLike
-from frustrating.limits import MAX_LABELS
 from frustrating.stored import check_indices
 
 _HEADER = struct.Struct("<4sI4s9I")

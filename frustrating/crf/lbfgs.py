@@ -24,7 +24,7 @@ from frustrating.crf.lbfgs_kernels import (
 )
 from frustrating.crf.problem import LIMIT_REACHED, Outcome
 from frustrating.crf.settings import CRFSettings
-from frustrating.threads import Map
+from frustrating.jobs import Map
 
 Function = Callable[[Floats, Floats], float]
 """Gives f at its first argument, and writes the gradient into its second."""

@@ -12,7 +12,7 @@ from frustrating.crf.parameters import Parameters, find_parameters
 from frustrating.crf.problem import Outcome, Problem, Weights, make_buckets
 from frustrating.crf.settings import CRFSettings
 from frustrating.features.matrix import TokenFeatures
-from frustrating.threads import Map
+from frustrating.jobs import Map
 
 # Single precision is faster, and used where it is both worth it and exact enough: on many tokens
 # and labels, at ordinary tolerances, and while no transition weight is extreme.

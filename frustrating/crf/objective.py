@@ -12,8 +12,8 @@ from frustrating.crf.parameters import Parameters
 from frustrating.crf.problem import Bucket, Problem
 from frustrating.crf.shard import Shard
 from frustrating.crf.workspace import Workspace
+from frustrating.jobs import Map
 from frustrating.kernels import kernel
-from frustrating.threads import Map
 
 
 def make_shards(

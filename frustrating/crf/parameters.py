@@ -13,8 +13,8 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.crf.problem import Bucket, Problem, Weights
 from frustrating.crf.settings import CRFSettings
+from frustrating.jobs import Map
 from frustrating.sparse import Rows, multiply, stack
-from frustrating.threads import Map
 
 
 class Parameters(NamedTuple):

@@ -21,8 +21,8 @@ from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unp
 from frustrating.estimators.crfsuite_tagger import CRFsuiteTagger
 from frustrating.features.dicts import FeatureDicts
 from frustrating.files import PathLike, check_output
+from frustrating.jobs import no_report
 from frustrating.model.dict_model import DictModel, code_labels
-from frustrating.progress import no_report
 from frustrating.training.crf import Method
 from frustrating.training.dicts import train_dict_model
 from frustrating.training.examples import Job

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints, row_of_each
-from frustrating.corpus.column import UNKNOWN, Column, code
+from frustrating.corpus.column import UNKNOWN, Column, code, joined
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
-from frustrating.corpus.joining import joined
 from frustrating.corpus.schemes import Scheme, Spans, detect_scheme, find_spans
 from frustrating.errors import DataError
 

@@ -31,14 +31,12 @@ from frustrating.experiments.systems import (
     title_of,
     try_systems,
 )
-from frustrating.files import PathLike
+from frustrating.files import SAMPLE_DATA, PathLike
+from frustrating.jobs import Report, count_threads, no_report
 from frustrating.options.comparison import CompareOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.options.tagger import TaggerOptions
-from frustrating.progress import Report, no_report
 from frustrating.reports.comparison import Comparison
-from frustrating.sample import SAMPLE_DATA
-from frustrating.threads import count_threads
 from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from frustrating.corpus.column import joined
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.joining import joined
-from frustrating.corpus.parts import UNSPLIT
 from frustrating.corpus.reading import ReadOptions, read_parts
-from frustrating.corpus.split import sentence_groups, split_corpus
+from frustrating.corpus.split import UNSPLIT, sentence_groups, split_corpus
 from frustrating.errors import DataError
 from frustrating.evaluation.evaluate import scheme_to_score
 from frustrating.files import PathLike

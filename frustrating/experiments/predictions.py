@@ -12,7 +12,7 @@ from frustrating.corpus.corpus import Corpus, Sentences
 from frustrating.corpus.folders import list_data
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.corpus.readers.formats import read_source
-from frustrating.corpus.readers.record import Reading, Record, Source
+from frustrating.corpus.readers.record import InputFile, Reading, Record
 from frustrating.corpus.schemes import Scheme
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, listing
@@ -67,7 +67,7 @@ def score_predictions(
 def _read(path: PathLike, test: Corpus, encoding: str | None) -> Corpus:
     options, reading = ReadOptions(encoding=encoding), Reading()
     files = list_data(path, options, reading)
-    sources = (Source.open(file.path, options, predicted=True) for file in files)
+    sources = (InputFile.open(file.path, options, predicted=True) for file in files)
     builder, expected = PartBuilder(Tokenizer("whitespace"), reading), iter(test.tokens)
     tags: set[str] = set()
     for number, record in enumerate(chain.from_iterable(map(read_source, sources)), 1):

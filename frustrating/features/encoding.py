@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
+from frustrating.errors import MAX_OFFSET
 from frustrating.features.trie import Trie, child
 from frustrating.kernels import Fields, inlined, int64, kernel
-from frustrating.limits import MAX_OFFSET
 
 FIRST, LAST = -MAX_OFFSET - 1, MAX_OFFSET + 1
 """Offsets that stand for the sentence's first and last token."""

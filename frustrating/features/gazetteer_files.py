@@ -11,7 +11,7 @@ from pathlib import Path
 from frustrating.corpus.readers.fields import plain_name
 from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
 from frustrating.corpus.readers.json_values import read_values
-from frustrating.corpus.readers.record import Source
+from frustrating.corpus.readers.record import InputFile
 from frustrating.errors import DataError
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
@@ -49,7 +49,7 @@ def read_gazetteers(paths: Iterable[PathLike], encoding: str | None = None) -> d
     repeats = Counter(plain_path(file).stem for file in files)
     lists: dict[str, list[str]] = {}
     for file in files:
-        source, stem = Source.open(file, ReadOptions(encoding=encoding)), plain_path(file).stem
+        source, stem = InputFile.open(file, ReadOptions(encoding=encoding)), plain_path(file).stem
         name = stem if repeats[stem] == 1 else f"{file.absolute().parent.name}/{stem}"
         match format_by_name(file):
             case "rasa":
@@ -71,11 +71,11 @@ def read_gazetteers(paths: Iterable[PathLike], encoding: str | None = None) -> d
     return lists
 
 
-def _lines(source: Source) -> list[str]:
+def _lines(source: InputFile) -> list[str]:
     return [line for _, line in source.lines if not _NOT_ENTRY.match(line)]
 
 
-def _strings(source: Source) -> Iterator[str]:
+def _strings(source: InputFile) -> Iterator[str]:
     for line, value in read_values(source):
         for item in value if isinstance(value, list) else [value]:
             if not isinstance(item, str):
@@ -83,7 +83,7 @@ def _strings(source: Source) -> Iterator[str]:
             yield item
 
 
-def _table(source: Source) -> list[list[str]]:
+def _table(source: InputFile) -> list[list[str]]:
     lines = _lines(source)
 
     def splits_most(delimiter: str) -> bool:

@@ -18,12 +18,18 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from frustrating.corpus.readers.lines import read_lines
-from frustrating.errors import SettingError, TemplateError, listing, suggest
+from frustrating.errors import (
+    MAX_OFFSET,
+    MAX_TEMPLATES,
+    SettingError,
+    TemplateError,
+    listing,
+    suggest,
+)
 from frustrating.features.encoding import FIRST, LAST
 from frustrating.features.properties import NUMBERED, PLAIN, REGISTERED, Property
 from frustrating.features.registry import SOURCES, Offer
 from frustrating.files import PathLike
-from frustrating.limits import MAX_OFFSET, MAX_TEMPLATES
 
 WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
 

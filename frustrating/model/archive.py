@@ -16,9 +16,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from frustrating.errors import ModelError, SettingError, TemplateError
+from frustrating.errors import MAX_MODEL_BYTES, ModelError, SettingError, TemplateError
 from frustrating.files import PathLike, write_atomically
-from frustrating.limits import MAX_MODEL_BYTES
 
 FORMAT_VERSION = 2
 MAGIC = b"frustrating\n"

@@ -13,9 +13,8 @@ from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.decoder import Chain, Posterior, best_paths
 from frustrating.crf.problem import View
-from frustrating.errors import DataError, SettingError, suggest
+from frustrating.errors import MAX_N_BEST, DataError, SettingError, suggest
 from frustrating.features.marks import HIDDEN, marks_at_edges
-from frustrating.limits import MAX_N_BEST
 from frustrating.model.grammar import States
 from frustrating.options import whole_number
 

@@ -9,7 +9,7 @@ import numpy as np
 from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import code
 from frustrating.corpus.schemes import Scheme
-from frustrating.limits import MAX_LABELS
+from frustrating.errors import MAX_LABELS
 
 
 class Grammar(NamedTuple):

@@ -14,9 +14,9 @@ from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain
 from frustrating.corpus.normalize import compose
 from frustrating.errors import listing, suggest
 from frustrating.features.marks import HIDDEN
+from frustrating.jobs import count_threads, thread_map
 from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
 from frustrating.model.submodel import AnyEncoder, Batch, LabelSpace, Submodel
-from frustrating.threads import count_threads, thread_map
 
 _BATCH_TOKENS = 8_000
 _THREADED_TOKENS = 3_000  # on fewer, starting threads costs more than it saves

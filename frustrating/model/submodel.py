@@ -18,9 +18,8 @@ from frustrating.backends import backend_of
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf import scoring
 from frustrating.crf.problem import Outcome, View, Weights
-from frustrating.errors import SettingError
+from frustrating.errors import MAX_LABELS, SettingError
 from frustrating.features.matrix import TokenFeatures
-from frustrating.limits import MAX_LABELS
 from frustrating.model.decoding import Decoder
 from frustrating.model.grammar import States, spellings
 from frustrating.options.reading import SCHEMES

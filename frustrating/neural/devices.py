@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from frustrating.errors import SettingError
-from frustrating.threads import count_threads
+from frustrating.jobs import count_threads
 
 _lock = threading.Lock()
 _settings: list[int] = []  # the user's own number of threads, once for each call that overrides it

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from frustrating.arrays import Floats
+from frustrating.errors import MAX_HIDDEN_SIZE
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
-from frustrating.limits import MAX_HIDDEN_SIZE
 from frustrating.model.submodel import LabelSpace, Scorer
 from frustrating.neural.devices import choose_device, torch_threads
 from frustrating.neural.inputs import Inputs

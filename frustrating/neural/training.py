@@ -10,9 +10,8 @@ import torch
 
 from frustrating.adaptation import MODES
 from frustrating.crf.problem import Outcome
-from frustrating.errors import DataError, SettingError
+from frustrating.errors import MAX_LSTM_SENTENCE_TOKENS, DataError, SettingError
 from frustrating.evaluation.evaluate import micro_f1
-from frustrating.limits import MAX_LSTM_SENTENCE_TOKENS
 from frustrating.model.submodel import Submodel
 from frustrating.neural.devices import torch_threads
 from frustrating.neural.learner import PAPER_DESIGN, Design, Learner

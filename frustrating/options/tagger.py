@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from frustrating.adaptation import CRF_MODES, MODES, check_mode, modes_with
-from frustrating.errors import SettingError
+from frustrating.errors import MAX_HIDDEN_SIZE, SettingError
 from frustrating.files import PathLike
-from frustrating.limits import MAX_HIDDEN_SIZE
 from frustrating.options import (
     FREE,
     Options,

@@ -12,7 +12,7 @@ from frustrating.corpus.column import Column
 from frustrating.errors import SettingError
 from frustrating.evaluation.significance import paired_gains
 from frustrating.files import PathLike, checked_writer
-from frustrating.progress import Report, no_report
+from frustrating.jobs import Report, no_report
 from frustrating.rerank.annotation.pieces import composed, words_of
 from frustrating.rerank.audit import audit
 from frustrating.rerank.lists import NBestLists

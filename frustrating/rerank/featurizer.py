@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
-from frustrating.progress import Report
+from frustrating.jobs import Report
 from frustrating.rerank.annotation.annotator import Annotated, Annotator
 from frustrating.rerank.candidates import Candidates, candidates_of
 from frustrating.rerank.columns import Columns

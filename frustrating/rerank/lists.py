@@ -12,8 +12,7 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints, batches_of, positions_of, starts_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
-from frustrating.errors import DataError
-from frustrating.limits import MAX_HYPOTHESIS_TOKENS
+from frustrating.errors import MAX_HYPOTHESIS_TOKENS, DataError
 from frustrating.rerank.annotation.conllu import Treebank
 from frustrating.rerank.splitting import Splitter
 

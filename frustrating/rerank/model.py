@@ -10,8 +10,8 @@ from frustrating.arrays import Floats, Ints, positions_of
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.errors import DataError, listing, suggest
 from frustrating.files import PathLike
+from frustrating.jobs import Report, no_report
 from frustrating.model.archive import pack, read_archive, write_archive
-from frustrating.progress import Report, no_report
 from frustrating.rerank.annotation.annotator import Annotator
 from frustrating.rerank.annotation.pieces import words_of
 from frustrating.rerank.featurizer import Featurizer

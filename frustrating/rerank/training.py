@@ -10,7 +10,7 @@ from frustrating.arrays import Bools, Floats, Ints
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.corpus.split import hold_out_sentences
 from frustrating.errors import DataError
-from frustrating.progress import Report, no_report
+from frustrating.jobs import Report, count_threads, no_report
 from frustrating.rerank.annotation.annotator import Annotator
 from frustrating.rerank.audit import audit
 from frustrating.rerank.featurizer import Featurizer
@@ -23,7 +23,6 @@ from frustrating.rerank.perceptron import Perceptron
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.tuning import Examples, best_of, tune
 from frustrating.rerank.wer import count_errors
-from frustrating.threads import count_threads
 
 HELD_OUT_SHARE = 0.1
 

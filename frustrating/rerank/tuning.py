@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints, positions_of
-from frustrating.progress import Report
+from frustrating.jobs import Report, thread_map
 from frustrating.rerank.candidates import Candidates
 from frustrating.rerank.lists import highest
 from frustrating.rerank.perceptron import Perceptron, learned_scores
 from frustrating.rerank.recipe import Recipe
 from frustrating.rerank.wer import Errors
-from frustrating.threads import thread_map
 
 _MOST_PASSES = 10
 _PATIENCE = 2  # passes without a gain, after which a weight's run ends

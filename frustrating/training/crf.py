@@ -12,8 +12,8 @@ from frustrating.crf.native import NativeEngine
 from frustrating.crf.problem import Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError
+from frustrating.jobs import Map, count_threads, thread_map
 from frustrating.model.submodel import FeatureWeights, Submodel
-from frustrating.threads import Map, count_threads, thread_map
 from frustrating.training.examples import Examples, Job
 from frustrating.training.recipe import Recipe
 from frustrating.training.tuning import HELD_OUT_SHARE, choose_penalties

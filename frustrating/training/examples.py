@@ -12,9 +12,9 @@ from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
 from frustrating.crf.problem import Outcome, Problem, View
 from frustrating.errors import DataError
+from frustrating.jobs import Report, no_report
 from frustrating.model.predictor import Predictor
 from frustrating.model.submodel import Batch, LabelSpace, Scorer, Submodel
-from frustrating.progress import Report, no_report
 from frustrating.training.gold import Gold
 from frustrating.training.small_domains import plausible_slots, shared_scale
 

@@ -7,8 +7,7 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.corpus.column import UNKNOWN, Column, code
 from frustrating.corpus.schemes import Scheme, find_spans
-from frustrating.errors import DataError
-from frustrating.limits import MAX_LABELS
+from frustrating.errors import MAX_LABELS, DataError
 from frustrating.model.grammar import spellings
 
 

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from frustrating import FrustratingError
 from frustrating.cli import app
-from frustrating.sample import SAMPLE_DATA
+from frustrating.files import SAMPLE_DATA
 
 QUICKLY = ["--features", "plain", "--jobs", "1", "--max-iterations", "20"]
 

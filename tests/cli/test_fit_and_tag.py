@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 from frustrating import FrustratingError, Tagger
 from frustrating.cli import app
-from frustrating.sample import SAMPLE_DATA, SAMPLES
+from frustrating.files import SAMPLE_DATA, SAMPLES
 
 COMMAND = [sys.executable, "-m", "frustrating"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from frustrating import FrustratingError, Reranker
 from frustrating.cli import app
-from frustrating.sample import SAMPLES
+from frustrating.files import SAMPLES
 
 
 @pytest.fixture

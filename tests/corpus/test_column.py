@@ -5,10 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frustrating.corpus.column import UNKNOWN, Column
-from frustrating.corpus.joining import joined
-from frustrating.errors import DataError
-from frustrating.limits import MAX_SENTENCE_TOKENS
+from frustrating.corpus.column import UNKNOWN, Column, joined
+from frustrating.errors import MAX_SENTENCE_TOKENS, DataError
 
 SENTENCES = st.lists(st.lists(st.text("aB\0", max_size=2), max_size=4), max_size=6)
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from frustrating import limits
+from frustrating import errors
 from frustrating.corpus.reading import read_corpus
 from frustrating.corpus.tokenizers import Tokenizer
 
@@ -29,6 +29,6 @@ def test_tokenizers_split_as_shown(name):
 
 
 def test_limits_are_the_real_ones():
-    assert f"| {limits.MAX_SENTENCE_TOKENS:,} |" in PAGE
-    assert f"| {limits.MAX_LINE_BYTES >> 20} MiB |" in PAGE
-    assert f"| {limits.MAX_LABELS:,} |" in PAGE
+    assert f"| {errors.MAX_SENTENCE_TOKENS:,} |" in PAGE
+    assert f"| {errors.MAX_LINE_BYTES >> 20} MiB |" in PAGE
+    assert f"| {errors.MAX_LABELS:,} |" in PAGE

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from frustrating import FrustratingError, Tagger
+from frustrating.jobs import no_report
 from frustrating.options.tagger import TaggerOptions
-from frustrating.progress import no_report
 from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe
 from frustrating.training.tagger import train_model

@@ -8,7 +8,7 @@ import pytest
 
 import frustrating
 from frustrating import Corpus, FrustratingError, Tagger
-from frustrating.sample import SAMPLE_DATA
+from frustrating.files import SAMPLE_DATA
 
 compare = partial(frustrating.compare, features="plain", n_jobs=1, max_iterations=20)
 

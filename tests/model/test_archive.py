@@ -15,9 +15,9 @@ from sklearn.base import clone
 
 from frustrating import CRF, FrustratingError, Tagger
 from frustrating.errors import ModelError
+from frustrating.files import SAMPLES
 from frustrating.model import archive
 from frustrating.model.model import Model
-from frustrating.sample import SAMPLES
 
 
 @pytest.fixture(scope="module")

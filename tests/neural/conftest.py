@@ -1,7 +1,7 @@
 import pytest
 
 from frustrating import Tagger, read_corpus
-from frustrating.sample import SAMPLE_DATA
+from frustrating.files import SAMPLE_DATA
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ pytest.importorskip("torch")
 
 from frustrating import FrustratingError, Tagger, compare
 from frustrating.cli import app
-from frustrating.sample import SAMPLE_DATA
+from frustrating.files import SAMPLE_DATA
 
 QUICK = ["--hidden-size", 8, "--epochs", 1, "--jobs", 1]
 

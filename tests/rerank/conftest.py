@@ -1,7 +1,7 @@
 import pytest
 
 from frustrating import read_nbest
-from frustrating.sample import SAMPLES
+from frustrating.files import SAMPLES
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from frustrating import FrustratingError, read_nbest
-from frustrating.limits import MAX_HYPOTHESIS_TOKENS
+from frustrating.errors import MAX_HYPOTHESIS_TOKENS
 from frustrating.rerank import splitting
 from frustrating.rerank.readers.options import ListOptions
 from frustrating.rerank.readers.reading import read_to_rerank

@@ -10,7 +10,7 @@ import sklearn_crfsuite
 
 from benchmarks.plain_script import features as plain_features
 from frustrating import FrustratingError, Tagger
-from frustrating.sample import SAMPLES
+from frustrating.files import SAMPLES
 from tests.oracles import spans_of, spell
 
 CONVERGED = {"features": "plain", "max_iterations": 1000}

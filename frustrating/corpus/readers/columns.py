@@ -15,7 +15,7 @@ from frustrating.corpus.readers.evidence import (
     tag_share,
 )
 from frustrating.corpus.readers.fields import find_field, new_record, refusal, roles_of
-from frustrating.corpus.readers.record import Record, Source
+from frustrating.corpus.readers.record import InputFile, Record
 
 _CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _CONLLU_ID = re.compile(r"\d+(?:[-.]\d+)?")
@@ -36,7 +36,7 @@ class Columns:
     word_prefix: str = ""
 
     def record(
-        self, source: Source, line: int, rows: list[list[str]], fields: dict[str, str]
+        self, source: InputFile, line: int, rows: list[list[str]], fields: dict[str, str]
     ) -> Record:
         record = new_record(source, line, fields)
         record.tokens = [row[self.word].removeprefix(self.word_prefix) for row in rows]
@@ -52,7 +52,7 @@ class Columns:
 
 
 def choose_columns(
-    source: Source, line: int, rows: list[list[str]], header: list[str] | None = None
+    source: InputFile, line: int, rows: list[list[str]], header: list[str] | None = None
 ) -> Columns:
     """From rows that all have one width."""
     cells = list(zip(*rows, strict=True))
@@ -87,7 +87,7 @@ def choose_columns(
     return columns
 
 
-def _conllu(source: Source, line: int, cells: list[Cells]) -> Columns:
+def _conllu(source: InputFile, line: int, cells: list[Cells]) -> Columns:
     extra = {2: "lemma", 4: "xpos", 5: "feats"}
     if source.options.tag_field is not None or not source.labelled:
         extra[3] = "upos"
@@ -116,7 +116,9 @@ def _misc_values(cells: Cells) -> dict[str, list[str]]:
     return values
 
 
-def _by_content(source: Source, line: int, cells: list[Cells], header: list[str] | None) -> Columns:
+def _by_content(
+    source: InputFile, line: int, cells: list[Cells], header: list[str] | None
+) -> Columns:
     n_ids = 0
     while n_ids < len(cells) - 1 and _is_id_column(cells[n_ids], cells[n_ids + 1 :]):
         n_ids += 1
@@ -160,7 +162,7 @@ def _is_id_column(cells: Cells, later: list[Cells]) -> bool:
 
 
 def _among_tags(
-    source: Source, line: int, cells: list[Cells], tagged: list[int], numbered: bool
+    source: InputFile, line: int, cells: list[Cells], tagged: list[int], numbered: bool
 ) -> int:
     """GermEval numbers its tokens, and has nested spans after its tags. Otherwise, the last."""
     if source.predicted:
@@ -177,7 +179,7 @@ def _among_tags(
     return tag
 
 
-def _follow_options(source: Source, line: int, columns: Columns, cells: list[Cells]) -> None:
+def _follow_options(source: InputFile, line: int, columns: Columns, cells: list[Cells]) -> None:
     keys = list(_misc_values(cells[9])) if columns.conllu else []
     for option, wanted in source.options.named_fields.items():
         name = find_field(wanted, columns.names)

@@ -1,16 +1,21 @@
 """CoNLL columns: a row a token, and a blank line after each sentence."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
 from frustrating.corpus.readers.columns import choose_columns
-from frustrating.corpus.readers.comments import DOCUMENT_START, Comments, comment_fields
 from frustrating.corpus.readers.evidence import FEATURE, has_span_tag, mostly, tag_share
 from frustrating.corpus.readers.fields import roles_of
-from frustrating.corpus.readers.record import Lines, Record, Source
-from frustrating.corpus.readers.token_rows import BLANK_TOKEN
+from frustrating.corpus.readers.record import InputFile, Lines, Record
 from frustrating.corpus.schemes import PLACEHOLDERS, looks_like_tag
+
+DOCUMENT_START = "-DOCSTART-"
+BLANK_TOKEN = "Rows whose token is blank are left out."
+
+_FIELD = re.compile(r"#?\s*(\w[\w.:-]*?(?: id)?)(?: ?= ?|: )(.*)")
+_OF_ONE_SENTENCE = re.compile(r"sent_id|text|translit|newpar")
 
 
 def split_on_spaces(line: str) -> list[str]:
@@ -26,7 +31,7 @@ def is_row(line: str) -> bool:
     return bool(line.strip()) and DOCUMENT_START not in line
 
 
-def read_conll(source: Source) -> Iterator[Record]:
+def read_conll(source: InputFile) -> Iterator[Record]:
     head = _first_sentences(source.lines, source.sample_size())
     lines = [(number, line) for number, line in head if is_row(line)]
     _refuse_other_formats(source, lines)
@@ -65,7 +70,7 @@ def read_conll(source: Source) -> Iterator[Record]:
 class _Grid:
     """How a file's lines divide into cells, and what each column is."""
 
-    def __init__(self, source: Source, lines: list[tuple[int, str]]) -> None:
+    def __init__(self, source: InputFile, lines: list[tuple[int, str]]) -> None:
         self._source = source
         self._tabs = 2 * sum("\t" in line.strip() for _, line in lines) >= len(lines)
         rows = [self._split(line) for _, line in lines]
@@ -157,7 +162,7 @@ def _has_features(line: str) -> bool:
     return mostly(found) or (any(found) and looks_like_tag(first))
 
 
-def _refuse_other_formats(source: Source, lines: list[tuple[int, str]]) -> None:
+def _refuse_other_formats(source: InputFile, lines: list[tuple[int, str]]) -> None:
     if lines and lines[0][1].startswith("#FORMAT=WebAnno"):
         raise source.error(
             lines[0][0],
@@ -169,3 +174,30 @@ def _refuse_other_formats(source: Source, lines: list[tuple[int, str]]) -> None:
             "This is CRFsuite's feature format, which has features in place of words. Use the "
             "file of words and tags that it was made from, or give feature dicts to CRF.",
         )
+
+
+def comment_fields(line: str) -> dict[str, str]:
+    """`# name = value`, or several such with tabs between them."""
+    matches = map(_FIELD.match, line.split("\t"))
+    return {match[1]: match[2].strip() for match in matches if match}
+
+
+class Comments:
+    """As in CoNLL-U, the fields that come with `# newdoc` hold until the next one."""
+
+    def __init__(self) -> None:
+        self._document: dict[str, str] = {}
+        self._sentence: dict[str, str] = {}
+        self._starts_document = False
+
+    def add(self, line: str) -> None:
+        self._starts_document |= line.lstrip("# ").startswith("newdoc")
+        self._sentence |= comment_fields(line)
+
+    def take(self) -> dict[str, str]:
+        """The fields of the sentence that comes next."""
+        own, self._sentence = self._sentence, {}
+        if self._starts_document:
+            self._starts_document = False
+            self._document = {name: own[name] for name in own if not _OF_ONE_SENTENCE.match(name)}
+        return self._document | own

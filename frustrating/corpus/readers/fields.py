@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from frustrating.corpus.readers.record import Record, Source
+from frustrating.corpus.readers.record import InputFile, Record
 from frustrating.errors import DataError, listing, suggest
 from frustrating.options.reading import Field, ReadOptions
 
@@ -93,7 +93,7 @@ def roles_of(names: tuple[str, ...], options: ReadOptions) -> Roles:
     return Roles(tokens, text, tags, pos, spans, domain, first(["intent"]), part, others)
 
 
-def checked_roles(source: Source, line: int, names: Sequence[str]) -> Roles:
+def checked_roles(source: InputFile, line: int, names: Sequence[str]) -> Roles:
     """The roles of a file's fields, which must include the words and all that options name."""
     for option, field in source.options.named_fields.items():
         if find_field(field, names) is None:
@@ -105,7 +105,9 @@ def checked_roles(source: Source, line: int, names: Sequence[str]) -> Roles:
     return roles
 
 
-def refusal(source: Source, line: int, doubt: str, names: Iterable[str], option: str) -> DataError:
+def refusal(
+    source: InputFile, line: int, doubt: str, names: Iterable[str], option: str
+) -> DataError:
     found = listing(names, most=30) or "none"
     return source.error(
         line, f"{doubt}. The fields are {found}. Choose with {option}, by name or number."
@@ -113,7 +115,7 @@ def refusal(source: Source, line: int, doubt: str, names: Iterable[str], option:
 
 
 def new_record(
-    source: Source, line: int, fields: dict[str, Any], roles: Roles | None = None
+    source: InputFile, line: int, fields: dict[str, Any], roles: Roles | None = None
 ) -> Record:
     """A record with the domain and part that the fields name, and no sentence yet."""
     roles = roles or roles_of(tuple(fields), source.options)

@@ -6,16 +6,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from frustrating.corpus.readers import rasa, snips
-from frustrating.corpus.readers.comments import DOCUMENT_START
-from frustrating.corpus.readers.conll import read_conll, split_on_spaces
+from frustrating.corpus.readers.conll import DOCUMENT_START, read_conll, split_on_spaces
 from frustrating.corpus.readers.evidence import has_several_tags, mostly
 from frustrating.corpus.readers.frames import read_arrow, read_parquet, read_xlsx
 from frustrating.corpus.readers.markup import has_markup
 from frustrating.corpus.readers.objects import read_json
-from frustrating.corpus.readers.record import Record, Source, peek
-from frustrating.corpus.readers.seq import read_seq
+from frustrating.corpus.readers.record import InputFile, Record, peek
 from frustrating.corpus.readers.table import find_table, read_table
-from frustrating.corpus.readers.text import read_inline, read_nltk, read_text, tag_separator
+from frustrating.corpus.readers.text import (
+    read_inline,
+    read_nltk,
+    read_seq,
+    read_text,
+    tag_separator,
+)
 from frustrating.corpus.readers.yaml_nodes import is_mapping, line_of, mapping, read_documents
 from frustrating.corpus.schemes import looks_like_tag
 
@@ -33,7 +37,7 @@ _JSON_START = re.compile(
 )
 
 
-def read_assistant(source: Source) -> Iterator[Record]:
+def read_assistant(source: InputFile) -> Iterator[Record]:
     """Rasa's or Snips's data. A project's other YAML files, such as its stories, give nothing."""
     if _is_markdown(source):
         yield from rasa.read_markdown(source)
@@ -49,7 +53,7 @@ def read_assistant(source: Source) -> Iterator[Record]:
             source.warn_once(line_of(node), "This YAML is not Rasa's or Snips's, and is left out.")
 
 
-READERS: dict[str, Callable[[Source], Iterator[Record]]] = {
+READERS: dict[str, Callable[[InputFile], Iterator[Record]]] = {
     "jsonl": read_json,
     "json": read_json,
     "conll": read_conll,
@@ -67,7 +71,7 @@ READERS: dict[str, Callable[[Source], Iterator[Record]]] = {
 }
 
 
-def read_source(source: Source) -> Iterator[Record]:
+def read_source(source: InputFile) -> Iterator[Record]:
     format = source.options.format or choose_format(source)
     source.reading.formats[source.name] = format
     if format in _WITHOUT_FIELDS and (named := source.options.named_fields):
@@ -89,7 +93,7 @@ def format_by_name(path: Path) -> str | None:
     return "seq" if plain.name == "seq.in" else _BY_SUFFIX.get(plain.suffix.lower())
 
 
-def choose_format(source: Source) -> str:
+def choose_format(source: InputFile) -> str:
     named = format_by_name(source.path)
     if named and named not in ("tsv", "conll"):
         return named
@@ -108,7 +112,7 @@ def choose_format(source: Source) -> str:
     return _by_content(source, named, lines)
 
 
-def _is_markdown(source: Source) -> bool:
+def _is_markdown(source: InputFile) -> bool:
     is_yaml = format_by_name(source.path) == "rasa"
     return not is_yaml and any(rasa.HEADING.match(line) for _, line in source.head())
 
@@ -118,7 +122,7 @@ def _ends_in_tag(line: str) -> bool:
     return len(cells) > 1 and looks_like_tag(cells[-1])
 
 
-def _by_content(source: Source, named: str | None, lines: list[str]) -> str:
+def _by_content(source: InputFile, named: str | None, lines: list[str]) -> str:
     """Each format must show itself. What shows nothing is a table to be refused, or plain text."""
     if lines[0].startswith("#FORMAT=WebAnno"):
         return "conll"  # which says what it is
@@ -155,7 +159,7 @@ def _holds_a_sentence(line: str) -> bool:
     return len(cells) > 1 and any(" " in cell for cell in cells) and not has_one_tag
 
 
-def _has_columns(source: Source, rows: list[str], named: str | None) -> bool:
+def _has_columns(source: InputFile, rows: list[str], named: str | None) -> bool:
     """Whether the lines are rows of tokens: they have tags, or one width and sentence breaks."""
     split = list(map(split_on_spaces, rows))
     tagged = [len(row) > 1 and any(map(looks_like_tag, row)) for row in split]

@@ -9,16 +9,16 @@ from dataclasses import replace
 from datetime import date, time, timedelta
 from typing import Any
 
-from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers.fields import roles_of
 from frustrating.corpus.readers.header import HEADER_SEARCH_ROWS, find_header
 from frustrating.corpus.readers.objects import read_objects
-from frustrating.corpus.readers.record import Record, Source
+from frustrating.corpus.readers.record import InputFile, Record
 from frustrating.corpus.readers.table import read_cells
+from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, import_extra, listing
 
 
-def read_xlsx(source: Source) -> Iterator[Record]:
+def read_xlsx(source: InputFile) -> Iterator[Record]:
     """Of several sheets, each one's name is its part or its domain."""
     sheets = _sheets(source)
     cells = {name: [list(map(_as_text, row)) for row in rows] for name, rows in sheets.items()}
@@ -43,7 +43,7 @@ def read_xlsx(source: Source) -> Iterator[Record]:
             yield record
 
 
-def _sheets(source: Source) -> dict[str, list[list[Any]]]:
+def _sheets(source: InputFile) -> dict[str, list[list[Any]]]:
     openpyxl, sheets = import_extra("openpyxl"), {}
     with _opening(source, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(source.path, read_only=True, data_only=True)
@@ -62,7 +62,7 @@ def _as_text(value: Any) -> str:
     return "" if value is None else str(_plain(value)).strip(" \t")
 
 
-def _warn_of_dates(sheet: Source, rows: list[list[Any]], n_above: int, names: list[str]) -> None:
+def _warn_of_dates(sheet: InputFile, rows: list[list[Any]], n_above: int, names: list[str]) -> None:
     """Excel turns `7:30` and `May 2` into dates, and keeps no trace of what was typed."""
     words = roles_of(tuple(names), sheet.options).words
     for number, row in enumerate(rows, n_above + 1):
@@ -70,7 +70,7 @@ def _warn_of_dates(sheet: Source, rows: list[list[Any]], n_above: int, names: li
             sheet.warn_once(number, "Excel made a date of this word. Format the column as text.")
 
 
-def read_parquet(source: Source) -> Iterator[Record]:
+def read_parquet(source: InputFile) -> Iterator[Record]:
     parquet = import_extra("pyarrow.parquet")
 
     def rows() -> Iterator[Any]:
@@ -80,7 +80,7 @@ def read_parquet(source: Source) -> Iterator[Record]:
     return read_objects(source, enumerate(rows(), 1))
 
 
-def read_arrow(source: Source) -> Iterator[Record]:
+def read_arrow(source: InputFile) -> Iterator[Record]:
     """What a Hugging Face Dataset's `save_to_disk` writes."""
     ipc = import_extra("pyarrow.ipc")
 
@@ -91,7 +91,7 @@ def read_arrow(source: Source) -> Iterator[Record]:
     return read_objects(source, enumerate(rows(), 1))
 
 
-def read_memory(source: Source, data: Any) -> Iterator[Record]:
+def read_memory(source: InputFile, data: Any) -> Iterator[Record]:
     """A DataFrame, a Dataset or a list of dicts, or a mapping of such by part."""
     if not isinstance(data, Mapping):
         return read_objects(source, enumerate(_rows_in(data)))
@@ -153,7 +153,7 @@ def _plain(value: Any) -> Any:
 
 
 @contextmanager
-def _opening(source: Source, kind: str) -> Iterator[None]:
+def _opening(source: InputFile, kind: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # these libraries raise a dozen kinds for a damaged file

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from frustrating.corpus.readers.evidence import mostly
 from frustrating.corpus.readers.fields import plain_name, refusal, roles_of
-from frustrating.corpus.readers.record import Row, Source
+from frustrating.corpus.readers.record import InputFile, Row
 from frustrating.corpus.schemes import looks_like_tag
 from frustrating.errors import listing
 from frustrating.options.reading import ReadOptions
@@ -72,7 +72,7 @@ def _is_unlike_the_rest(cells: list[str], below: list[list[str]]) -> bool:
 
 
 def named_rows(
-    source: Source, header: Header, rows: Iterable[tuple[int, list[str]]], advice: str = ""
+    source: InputFile, header: Header, rows: Iterable[tuple[int, list[str]]], advice: str = ""
 ) -> Iterator[Row]:
     """The rows under the header, with their cells by name."""
     names = [name or f"column{index}" for index, name in enumerate(header.names, 1)]

@@ -7,8 +7,8 @@ from typing import Any
 
 import orjson
 
-from frustrating.corpus.readers.record import Source
-from frustrating.limits import MAX_LINE_BYTES
+from frustrating.corpus.readers.record import InputFile
+from frustrating.errors import MAX_LINE_BYTES
 
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
@@ -16,7 +16,7 @@ _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 _LIST_WITH_A_STRING = re.compile(r'\[\s*"')
 
 
-def read_values(source: Source) -> Iterator[tuple[int, Any]]:
+def read_values(source: InputFile) -> Iterator[tuple[int, Any]]:
     """Each value, or each item of an array, and its first line."""
     for number, line in source.lines:
         try:
@@ -33,7 +33,7 @@ def read_values(source: Source) -> Iterator[tuple[int, Any]]:
 class _Parser:
     """Reads values that span lines or share one, and the items of an array one at a time."""
 
-    def __init__(self, source: Source, number: int, line: str) -> None:
+    def __init__(self, source: InputFile, number: int, line: str) -> None:
         self._source = source
         self._text = line
         self._position = 0

@@ -13,7 +13,7 @@ from typing import Any
 from frustrating.corpus.readers.evidence import TagKind, has_span_tag, mostly, tag_kind
 from frustrating.corpus.readers.fields import Roles, checked_roles, plain_name, refusal
 from frustrating.corpus.readers.markup import MarkupReader, choose_markup, has_markup, read_markup
-from frustrating.corpus.readers.record import Row, Source
+from frustrating.corpus.readers.record import InputFile, Row
 
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 
@@ -42,7 +42,7 @@ class Layout:
     has_only_lists: bool = False  # of tokens and tags
 
 
-def decide_layout(source: Source, sample: list[Row]) -> Layout:
+def decide_layout(source: InputFile, sample: list[Row]) -> Layout:
     line = sample[0][0]
     names = list(dict.fromkeys(chain.from_iterable(fields for _, fields in sample)))
     roles = checked_roles(source, line, names)
@@ -62,7 +62,7 @@ def decide_layout(source: Source, sample: list[Row]) -> Layout:
     return layout
 
 
-def _choose_words_to_tag(source: Source, layout: Layout, columns: Columns) -> None:
+def _choose_words_to_tag(source: InputFile, layout: Layout, columns: Columns) -> None:
     """Beside a text, only a list of strings is its tokens: `words` may well be their count."""
     if source.options.token_field is not None:
         layout.tokens = layout.roles.tokens
@@ -77,7 +77,7 @@ def _choose_words_to_tag(source: Source, layout: Layout, columns: Columns) -> No
             layout.markup = read_markup
 
 
-def _choose_annotation(source: Source, line: int, layout: Layout, columns: Columns) -> None:
+def _choose_annotation(source: InputFile, line: int, layout: Layout, columns: Columns) -> None:
     roles = layout.roles
     if source.options.tag_field is not None and _has_markup(columns[roles.tags[0]]):
         layout.text = roles.tags
@@ -102,7 +102,7 @@ def _choose_annotation(source: Source, line: int, layout: Layout, columns: Colum
         source.take("text and inline slots", map(repr, layout.text[:1]))
 
 
-def _choose_tags_and_spans(source: Source, line: int, layout: Layout, columns: Columns) -> None:
+def _choose_tags_and_spans(source: InputFile, line: int, layout: Layout, columns: Columns) -> None:
     """Entity tags come first, then spans, then tags of any other kind."""
     roles = layout.roles
     words = _flat(roles.tokens if source.options.token_field else roles.words, columns)
@@ -136,7 +136,7 @@ def _choose_tags_and_spans(source: Source, line: int, layout: Layout, columns: C
 
 
 def _kind_of_tags(
-    source: Source, roles: Roles, name: str, words: tuple[str, ...], columns: Columns
+    source: InputFile, roles: Roles, name: str, words: tuple[str, ...], columns: Columns
 ) -> TagKind | None:
     """`None` if the field doesn't tag tokens. A `label` is often the class of a whole sentence."""
     items = _items(columns[name])
@@ -154,7 +154,7 @@ def _kind_of_tags(
 
 
 def refuse_if_entities_are_elsewhere(
-    source: Source, line: int, roles: Roles, chosen: str, cells: Columns
+    source: InputFile, line: int, roles: Roles, chosen: str, cells: Columns
 ) -> None:
     """Parts of speech must not win just because the entities are under a name we don't know."""
     if source.options.tag_field is None:
@@ -205,7 +205,7 @@ def _has_markup(values: list[Any]) -> bool:
     return any(isinstance(value, str) and has_markup(value) for value in values)
 
 
-def _is_encoded(source: Source, roles: Roles, name: str, values: list[Any]) -> bool:
+def _is_encoded(source: InputFile, roles: Roles, name: str, values: list[Any]) -> bool:
     if name in roles.text and (not source.labelled or plain_name(name) == "annot_utt"):
         return False
     strings = [value for value in values if type(value) is str and value]

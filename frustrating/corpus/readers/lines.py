@@ -11,8 +11,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from frustrating.errors import DataError, SettingError
-from frustrating.limits import MAX_LINE_BYTES
+from frustrating.errors import MAX_LINE_BYTES, DataError, SettingError
 
 STDIN = "-"
 

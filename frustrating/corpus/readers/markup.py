@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from frustrating.corpus.readers.evidence import mostly
-from frustrating.corpus.readers.record import CharacterSpan, Record, Source
+from frustrating.corpus.readers.record import CharacterSpan, InputFile, Record
 from frustrating.corpus.readers.spans import only_label, with_role
 
 _SLOT = re.compile(
@@ -21,7 +21,7 @@ _SNIPS_SLOT = re.compile(r"\[(?P<slot>[^][:]++)(?::[^][]*+)?\]\((?P<value>[^()]*
 _SNIPS_SLOT_AND_TYPE = re.compile(r"[^\W\d]\w*+:[^\W\d][\w/]*+")
 _BROKEN_SLOT = re.compile(r"\[[^\W\d]\w*+ : |\]\([^\W\d]\w*+(?![:.])|\]\{\s*\"entity")
 
-MarkupReader = Callable[[Source, Record, str], None]
+MarkupReader = Callable[[InputFile, Record, str], None]
 """Gives the record the text without its markup, and the spans if there are any."""
 
 
@@ -29,7 +29,7 @@ def has_markup(text: str) -> bool:
     return "[" in text and _SLOT.search(text) is not None
 
 
-def choose_markup(source: Source, line: int, texts: Iterable[str]) -> MarkupReader:
+def choose_markup(source: InputFile, line: int, texts: Iterable[str]) -> MarkupReader:
     """Snips's `[slot:type](value)` would pass for `[value](slot)`, so the file must show which."""
     found = [match for text in texts for match in _SLOT.finditer(text) if match["slot"]]
     typed = [_SNIPS_SLOT_AND_TYPE.fullmatch(match["value"]) for match in found]
@@ -42,7 +42,7 @@ def choose_markup(source: Source, line: int, texts: Iterable[str]) -> MarkupRead
     return read_markup
 
 
-def read_markup(source: Source, record: Record, marked: str) -> None:
+def read_markup(source: InputFile, record: Record, marked: str) -> None:
     def read(match: re.Match[str]) -> tuple[str, str]:
         if match["label"]:
             return match["words"].strip(), match["label"]
@@ -51,7 +51,7 @@ def read_markup(source: Source, record: Record, marked: str) -> None:
     _unmark(source, record, marked, _SLOT, read)
 
 
-def read_snips_markup(source: Source, record: Record, marked: str) -> None:
+def read_snips_markup(source: InputFile, record: Record, marked: str) -> None:
     _unmark(source, record, marked, _SNIPS_SLOT, lambda match: (match["value"], match["slot"]))
 
 
@@ -70,7 +70,7 @@ def _rasa_slot(record: Record, annotation: str) -> str:
 
 
 def _unmark(
-    source: Source,
+    source: InputFile,
     record: Record,
     marked: str,
     pattern: re.Pattern[str],

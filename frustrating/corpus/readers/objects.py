@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers import rasa, snips
 from frustrating.corpus.readers.fields import roles_of
 from frustrating.corpus.readers.json_values import read_values
-from frustrating.corpus.readers.record import Record, Row, Source
+from frustrating.corpus.readers.record import InputFile, Record, Row
 from frustrating.corpus.readers.rows import read_rows
 from frustrating.corpus.readers.spans import is_span
+from frustrating.corpus.split import part_named
 
 _DEEPEST_WRAPPING = 3
 
 
-def read_json(source: Source) -> Iterator[Record]:
+def read_json(source: InputFile) -> Iterator[Record]:
     return read_objects(source, read_values(source))
 
 
-def read_objects(source: Source, values: Iterable[tuple[int, Any]]) -> Iterator[Record]:
+def read_objects(source: InputFile, values: Iterable[tuple[int, Any]]) -> Iterator[Record]:
     def rows() -> Iterator[Row]:
         for line, value in values:
             if type(value) is dict and "tokens" in value:  # the usual case, which must be quick
@@ -29,7 +29,7 @@ def read_objects(source: Source, values: Iterable[tuple[int, Any]]) -> Iterator[
     return read_rows(source, rows())
 
 
-def _sentences(source: Source, line: int, value: Any, depth: int) -> Iterator[dict[str, Any]]:
+def _sentences(source: InputFile, line: int, value: Any, depth: int) -> Iterator[dict[str, Any]]:
     """The fields of each sentence in a value."""
     match value:
         case None:
@@ -78,7 +78,7 @@ def _sentences(source: Source, line: int, value: Any, depth: int) -> Iterator[di
             )
 
 
-def _wrapped_lists(source: Source, value: dict[str, Any]) -> dict[str, list[Any]]:
+def _wrapped_lists(source: InputFile, value: dict[str, Any]) -> dict[str, list[Any]]:
     """The lists of sentences in an object that isn't one itself: `{"train": [...], ...}`."""
     roles = roles_of(tuple(value), source.options)
     if roles.tokens or any(isinstance(value[name], str | None) for name in roles.text):
@@ -99,7 +99,7 @@ def _wrapped_lists(source: Source, value: dict[str, Any]) -> dict[str, list[Any]
 
 
 def _label_studio_task(
-    source: Source, line: int, task: dict[str, Any], data: dict[str, Any]
+    source: InputFile, line: int, task: dict[str, Any], data: dict[str, Any]
 ) -> Iterator[dict[str, Any]]:
     """A task of the full export. Predictions and drafts are not annotation."""
     roles = roles_of(tuple(data), source.options)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from frustrating.corpus.readers.fields import new_record
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.corpus.readers.markup import read_markup
-from frustrating.corpus.readers.record import Lines, Record, Source
+from frustrating.corpus.readers.record import InputFile, Lines, Record
 from frustrating.corpus.readers.yaml_nodes import is_mapping, line_of, mapping, sequence, string
 
 if TYPE_CHECKING:
@@ -24,13 +24,13 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BULLET = re.compile(r"\s*[-*+]\s*(.*)")
 
 
-def intent_record(source: Source, line: int, intent: str) -> Record:
+def intent_record(source: InputFile, line: int, intent: str) -> Record:
     record = new_record(source, line, {"intent": intent})
     record.domain = record.domain or record.intent  # however the files are named
     return record
 
 
-def read_markdown(source: Source) -> Iterator[Record]:
+def read_markdown(source: InputFile) -> Iterator[Record]:
     text = "\n".join(line for _, line in source.lines)
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     kind = name = ""
@@ -49,7 +49,7 @@ def read_markdown(source: Source) -> Iterator[Record]:
             source.add_gazetteer(name, [bullet[1]] if bullet else _listed_in(source, number, line))
 
 
-def yaml_examples(source: Source, document: dict[str, "Node"]) -> Iterator[Record]:
+def yaml_examples(source: InputFile, document: dict[str, "Node"]) -> Iterator[Record]:
     for node in sequence(source, document.get("nlu")):
         block = mapping(source, node)
         if "intent" in block:
@@ -62,7 +62,7 @@ def yaml_examples(source: Source, document: dict[str, "Node"]) -> Iterator[Recor
             raise source.error(line_of(node), "Expected an intent, lookup, synonym or regex.")
 
 
-def json_examples(source: Source, line: int, data: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def json_examples(source: InputFile, line: int, data: dict[str, Any]) -> Iterator[dict[str, Any]]:
     try:
         for table in data.get("lookup_tables") or ():
             entries = table["elements"]
@@ -76,7 +76,7 @@ def json_examples(source: Source, line: int, data: dict[str, Any]) -> Iterator[d
         raise source.error(line, "Expected Rasa's 'common_examples' and 'lookup_tables'.") from None
 
 
-def _examples(source: Source, node: "Node | None") -> Lines:
+def _examples(source: InputFile, node: "Node | None") -> Lines:
     """A block of text with an example after each dash, or a list of `text` with its metadata."""
     if node is None or not isinstance(node.value, str):
         for item in sequence(source, node):
@@ -92,18 +92,18 @@ def _examples(source: Source, node: "Node | None") -> Lines:
             _warn_of_no_bullet(source, number)
 
 
-def _example(source: Source, line: int, intent: str, text: str) -> Iterator[Record]:
+def _example(source: InputFile, line: int, intent: str, text: str) -> Iterator[Record]:
     if text.strip():
         record = intent_record(source, line, intent)
         read_markup(source, record, text.strip())
         yield record
 
 
-def _warn_of_no_bullet(source: Source, line: int) -> None:
+def _warn_of_no_bullet(source: InputFile, line: int) -> None:
     source.warn_once(line, "Lines that don't start with '- ' are left out, as Rasa leaves them.")
 
 
-def _listed_in(source: Source, line: int, name: str) -> list[str]:
+def _listed_in(source: InputFile, line: int, name: str) -> list[str]:
     """A lookup table may be a file, named from the project's folder. Only one inside it is read."""
     for folder in source.path.resolve().parents[:3]:
         path = (folder / name).resolve()

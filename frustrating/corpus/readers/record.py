@@ -72,7 +72,7 @@ class Reading:
 
 
 @dataclass
-class Source:
+class InputFile:
     """A file being read. It may be a pipe, so its lines are read only once."""
 
     path: Path
@@ -85,8 +85,10 @@ class Source:
     _warned: set[str] = field(default_factory=set)
 
     @staticmethod
-    def open(path: Path, options: ReadOptions, **settings: Any) -> "Source":
-        return Source(path, name_of(path), read_lines(path, options.encoding), options, **settings)
+    def open(path: Path, options: ReadOptions, **settings: Any) -> "InputFile":
+        return InputFile(
+            path, name_of(path), read_lines(path, options.encoding), options, **settings
+        )
 
     def error(self, line: int, message: str) -> DataError:
         return DataError(f"{self.name}:{line}: {message}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from frustrating.corpus.readers.fields import new_record, refusal, roles_of
 from frustrating.corpus.readers.layout import EMPTY, Layout, decide_layout, decode
-from frustrating.corpus.readers.record import Record, Row, Source, peek
+from frustrating.corpus.readers.record import InputFile, Record, Row, peek
 from frustrating.corpus.readers.spans import in_characters, read_spans
 from frustrating.corpus.readers.token_rows import has_row_per_token, join_tokens
 from frustrating.errors import DataError, listing
@@ -13,11 +13,11 @@ from frustrating.errors import DataError, listing
 _NOT_ACCEPTED = {"reject": "rejected row", "ignore": "ignored row"}  # by Prodigy's `answer`
 
 
-def read_rows(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+def read_rows(source: InputFile, rows: Iterator[Row]) -> Iterator[Record]:
     return _read_rows(source, rows) if source.labelled else _read_up_to_a_bad_line(source, rows)
 
 
-def _read_up_to_a_bad_line(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+def _read_up_to_a_bad_line(source: InputFile, rows: Iterator[Row]) -> Iterator[Record]:
     """The rows above it are still tagged, even if it is met while taking the sample."""
     errors: list[DataError] = []
 
@@ -32,7 +32,7 @@ def _read_up_to_a_bad_line(source: Source, rows: Iterator[Row]) -> Iterator[Reco
         raise errors[0]
 
 
-def _read_rows(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+def _read_rows(source: InputFile, rows: Iterator[Row]) -> Iterator[Record]:
     sample, rows = peek(rows, source.sample_size())
     while sample and not any(fields for _, fields in sample):
         sample, rows = peek(filter(lambda row: row[1], rows), source.sample_size())
@@ -44,7 +44,7 @@ def _read_rows(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
     return in_characters(source, records) if source.labelled else records
 
 
-def _sentences(source: Source, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
+def _sentences(source: InputFile, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
     layout = decide_layout(source, sample)
     marked: Record | None = None  # the first whose inline slots were read
     for line, fields in rows:
@@ -71,14 +71,14 @@ def _sentences(source: Source, sample: list[Row], rows: Iterator[Row]) -> Iterat
         yield record
 
 
-def _brings_a_role(source: Source, layout: Layout, fields: dict[str, Any]) -> bool:
+def _brings_a_role(source: InputFile, layout: Layout, fields: dict[str, Any]) -> bool:
     """Whether a field that the sample lacked has a name that means something."""
     roles = roles_of(tuple(fields), source.options)
     known = {*roles.words, *roles.annotations, roles.domain, roles.intent, roles.part}
     return bool(known & fields.keys() - layout.fields)
 
 
-def _read_sentence(source: Source, layout: Layout, record: Record) -> None:
+def _read_sentence(source: InputFile, layout: Layout, record: Record) -> None:
     values = record.fields
     if layout.encoded:
         values = values | {name: decode(values.get(name)) for name in layout.encoded}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from frustrating.corpus.readers.markup import read_snips_markup
 from frustrating.corpus.readers.rasa import intent_record
-from frustrating.corpus.readers.record import Record, Source
+from frustrating.corpus.readers.record import InputFile, Record
 from frustrating.corpus.readers.yaml_nodes import line_of, sequence, string
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SLOT_WITHOUT_VALUE = re.compile(r"\[[^][]++\](?!\()")
 
 
-def yaml_examples(source: Source, document: dict[str, "Node"]) -> Iterator[Record]:
+def yaml_examples(source: InputFile, document: dict[str, "Node"]) -> Iterator[Record]:
     name = string(source, document["name"])
     for node in sequence(source, document.get("values")):
         spellings = [node] if isinstance(node.value, str) else sequence(source, node)
@@ -35,7 +35,9 @@ def yaml_examples(source: Source, document: dict[str, "Node"]) -> Iterator[Recor
             yield record
 
 
-def json_examples(source: Source, line: int, dataset: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def json_examples(
+    source: InputFile, line: int, dataset: dict[str, Any]
+) -> Iterator[dict[str, Any]]:
     try:
         for name, entity in dataset["entities"].items():
             for item in entity.get("data", ()):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from frustrating.corpus.readers.record import CharacterSpan, Record, Source
+from frustrating.corpus.readers.record import CharacterSpan, InputFile, Record
 
 _START = ("start", "start_offset", "start_char", "startOffset", "begin")
 _END = ("end", "end_offset", "end_char", "endOffset", "exclusive_end")
@@ -74,7 +74,7 @@ def _get(item: dict[str, Any], names: tuple[str, ...]) -> Any:
     return next((item[name] for name in names if name in item), None)
 
 
-def in_characters(source: Source, records: Iterator[Record]) -> Iterator[Record]:
+def in_characters(source: InputFile, records: Iterator[Record]) -> Iterator[Record]:
     """The records, with offsets that count characters.
 
     Tools that run in a browser count UTF-16 units instead. The two agree until a span comes after

@@ -7,10 +7,10 @@ from itertools import chain, islice
 
 from frustrating.corpus.readers.fields import roles_of
 from frustrating.corpus.readers.header import HEADER_SEARCH_ROWS, Header, find_header, named_rows
-from frustrating.corpus.readers.record import Record, Source, peek
+from frustrating.corpus.readers.record import InputFile, Record, peek
 from frustrating.corpus.readers.rows import read_rows
 from frustrating.corpus.readers.token_rows import names_one_token
-from frustrating.limits import MAX_LINE_BYTES
+from frustrating.errors import MAX_LINE_BYTES
 
 _DELIMITERS = "\t,;|"
 _LONGEST_HEADER = 10_000
@@ -18,7 +18,7 @@ _QUOTED_CELL = re.compile(r'(?<![^\t\n]) *+"((?:[^"]|"")*+)" *+(?![^\t\n])')
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]')
 
 
-def find_table(source: Source) -> tuple[Header, str] | None:
+def find_table(source: InputFile) -> tuple[Header, str] | None:
     """The header and the delimiter."""
     csv.field_size_limit(MAX_LINE_BYTES)
     n_blank = head[0][0] - 1 if (head := source.head()) else 0
@@ -40,7 +40,7 @@ def find_table(source: Source) -> tuple[Header, str] | None:
     return header, delimiter
 
 
-def read_table(source: Source) -> Iterator[Record]:
+def read_table(source: InputFile) -> Iterator[Record]:
     if (table := find_table(source)) is None:
         return
     header, delimiter = table
@@ -51,7 +51,7 @@ def read_table(source: Source) -> Iterator[Record]:
 
 
 def read_cells(
-    source: Source, header: Header, rows: Iterator[tuple[int, list[str]]], advice: str = ""
+    source: InputFile, header: Header, rows: Iterator[tuple[int, list[str]]], advice: str = ""
 ) -> Iterator[Record]:
     """The sentences of any table whose cells are text."""
     for record in read_rows(source, named_rows(source, header, rows, advice)):
@@ -75,7 +75,7 @@ def _parse(line: str, delimiter: str) -> list[str] | None:
 
 
 def _cells(
-    source: Source, header: Header, delimiter: str, header_is_quoted: bool
+    source: InputFile, header: Header, delimiter: str, header_is_quoted: bool
 ) -> Iterator[tuple[int, list[str]]]:
     width = len(header.names)
     one_token = names_one_token(roles_of(tuple(header.names), source.options))
@@ -119,7 +119,7 @@ def _tabs_are_quoted(lines: list[str], n_rows_above: int, row_a_line: bool) -> b
 
 
 def _cells_over_lines(
-    source: Source, number: int, line: str, delimiter: str, width: int
+    source: InputFile, number: int, line: str, delimiter: str, width: int
 ) -> list[str]:
     taken = []
 

@@ -1,20 +1,24 @@
-"""A sentence a line: plain, with inline slots, or as nltk's `word/TAG`."""
+"""A sentence a line: plain, with inline slots, as nltk's `word/TAG`, or in `seq.in` files."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
 
 from frustrating.corpus.readers.columns import choose_columns
 from frustrating.corpus.readers.conll import split_on_spaces
 from frustrating.corpus.readers.evidence import mostly
 from frustrating.corpus.readers.fields import new_record
+from frustrating.corpus.readers.lines import read_lines
 from frustrating.corpus.readers.markup import choose_markup
-from frustrating.corpus.readers.record import Record, Source
+from frustrating.corpus.readers.record import InputFile, Record
 
 _LABEL_AT_END = {mark: re.compile(rf"(.+?)[{mark}]([BIESLU][-_]\w.*)") for mark in "/|_"}
+SEQ_NAMES = ("seq.in", "seq.out", "label")
 
 
-def read_text(source: Source) -> Iterator[Record]:
+def read_text(source: InputFile) -> Iterator[Record]:
     for number, line in source.lines:
         if source.labelled and line.strip():
             raise source.error(
@@ -26,7 +30,7 @@ def read_text(source: Source) -> Iterator[Record]:
             yield Record(source.name, number, text=line)
 
 
-def read_inline(source: Source) -> Iterator[Record]:
+def read_inline(source: InputFile) -> Iterator[Record]:
     head = source.head()
     read_markup = choose_markup(source, head[0][0] if head else 1, (line for _, line in head))
     for number, line in source.lines:
@@ -44,7 +48,7 @@ def tag_separator(lines: list[str]) -> str | None:
     )
 
 
-def read_nltk(source: Source) -> Iterator[Record]:
+def read_nltk(source: InputFile) -> Iterator[Record]:
     """`word/TAG`, or with more columns, as in spaCy's `word|POS|TAG`."""
     if not (head := source.head()):
         return
@@ -72,3 +76,33 @@ def _cells(item: str, mark: str, n_marks: int) -> list[str]:
     if item.count(mark) > n_marks and (match := _LABEL_AT_END[mark].fullmatch(item[:1000])):
         return [*match[1].rsplit(mark, n_marks - 1), item[match.start(2) :]]
     return item.rsplit(mark, n_marks)
+
+
+def seq_files(folder: Path) -> dict[str, Path]:
+    """Those of the three files that the folder has, plain or gzipped."""
+    paths = {name: (folder / name, folder / f"{name}.gz") for name in SEQ_NAMES}
+    return {name: path for name in SEQ_NAMES for path in paths[name][::-1] if path.is_file()}
+
+
+def read_seq(source: InputFile) -> Iterator[Record]:
+    files = seq_files(source.path.parent)
+    files.pop("seq.in", None)
+    if source.labelled and "seq.out" not in files:
+        raise source.error(1, "There is no seq.out beside this file to give its tags.")
+    others = [read_lines(path, source.options.encoding) for path in files.values()]
+    for number, row in enumerate(zip_longest(source.lines, *others), 1):
+        lines = [numbered[1] if numbered else "" for numbered in row]
+        if not "".join(lines).strip():
+            if row[0] and not source.labelled:
+                yield Record(source.name, number, tokens=[])
+            continue
+        if None in row:
+            short = [source.path, *files.values()][row.index(None)]
+            raise source.error(number, f"{short} ends before this line, and the others go on.")
+        beside = dict(zip(files, lines[1:], strict=True))
+        fields = {"label": beside["label"].strip()} if "label" in beside else {}
+        record = new_record(source, number, fields)
+        record.intent = fields.get("label") or None
+        record.tokens = split_on_spaces(lines[0])
+        record.tags = beside["seq.out"].split() if "seq.out" in beside else None
+        yield record

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 from frustrating.corpus.normalize import compose
-from frustrating.corpus.readers.comments import DOCUMENT_START, Comments
+from frustrating.corpus.readers.conll import BLANK_TOKEN, DOCUMENT_START, Comments
 from frustrating.corpus.readers.evidence import (
     TagKind,
     comes_in_runs,
@@ -23,9 +23,7 @@ from frustrating.corpus.readers.fields import (
     roles_of,
 )
 from frustrating.corpus.readers.layout import refuse_if_entities_are_elsewhere
-from frustrating.corpus.readers.record import Record, Row, Source
-
-BLANK_TOKEN = "Rows whose token is blank are left out."
+from frustrating.corpus.readers.record import InputFile, Record, Row
 
 _SENTENCE_ID = re.compile(r"(sent|sentence|utt|utterance|query)_?(id|idx|index|no|nr|num|number)?")
 _DOCUMENT_ID = re.compile(r"(doc|document|file|dialog|dialogue)(_?id)?")
@@ -38,7 +36,7 @@ def names_one_token(roles: Roles) -> bool:
     return bool(roles.tokens) and plain_name(roles.tokens[0]) in ("token", "word", "form")
 
 
-def has_row_per_token(source: Source, sample: list[Row]) -> bool:
+def has_row_per_token(source: InputFile, sample: list[Row]) -> bool:
     first = next(fields for _, fields in sample if fields)
     roles = roles_of(tuple(first), source.options)
     if not roles.words or source.options.text_field is not None:
@@ -74,7 +72,7 @@ def _goes_with_tokens(texts: list[str], words: list[str]) -> bool:
     return _repeats(texts) and mostly(word in text for word, text in pairs if text)
 
 
-def join_tokens(source: Source, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
+def join_tokens(source: InputFile, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
     """A sentence ends where its id, domain or part changes, or at a blank row."""
     line = next(number for number, fields in sample if fields)
     names = list(dict.fromkeys(chain.from_iterable(fields for _, fields in sample)))
@@ -150,7 +148,7 @@ def _repeats(cells: list[str]) -> bool:
     return any(after in (before, "") for before, after in pairwise(cells))
 
 
-def _choose_tag(source: Source, line: int, roles: Roles, cells: Cells) -> str | None:
+def _choose_tag(source: InputFile, line: int, roles: Roles, cells: Cells) -> str | None:
     def rank(name: str) -> tuple[bool, TagKind, bool]:
         column = cells[name]
         kind = TagKind.OTHER if name in roles.pos else tag_kind(column)

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from frustrating.corpus.readers.record import Source
+from frustrating.corpus.readers.record import InputFile
 
 if TYPE_CHECKING:
     from yaml import Node
 
 
-def read_documents(source: Source) -> list["Node"]:
+def read_documents(source: InputFile) -> list["Node"]:
     import yaml
 
     text = "".join(f"{line}\n" for _, line in source.lines)
@@ -31,7 +31,7 @@ def is_mapping(node: "Node") -> bool:
     return node.tag.endswith(":map") and isinstance(node.value, list)
 
 
-def mapping(source: Source, node: "Node") -> dict[str, "Node"]:
+def mapping(source: InputFile, node: "Node") -> dict[str, "Node"]:
     if not is_mapping(node):
         raise source.error(line_of(node), "Expected 'name: value' here.")
     entries: dict[str, Node] = {}
@@ -41,7 +41,7 @@ def mapping(source: Source, node: "Node") -> dict[str, "Node"]:
     return entries
 
 
-def sequence(source: Source, node: "Node | None") -> list["Node"]:
+def sequence(source: InputFile, node: "Node | None") -> list["Node"]:
     """A key that is absent, or has nothing after it, has no items."""
     if node is None or node.tag.endswith(":null"):
         return []
@@ -50,7 +50,7 @@ def sequence(source: Source, node: "Node | None") -> list["Node"]:
     return list(node.value)
 
 
-def string(source: Source, node: "Node") -> str:
+def string(source: InputFile, node: "Node") -> str:
     if not isinstance(node.value, str):
         raise source.error(line_of(node), "Expected text here. Put it in quotation marks.")
     return node.value

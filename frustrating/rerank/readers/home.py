@@ -16,7 +16,7 @@ from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import domain_names
 from frustrating.corpus.readers.fields import plain_name, roles_of
 from frustrating.corpus.readers.json_values import read_values
-from frustrating.corpus.readers.record import Source
+from frustrating.corpus.readers.record import InputFile
 from frustrating.errors import DataError, listing
 from frustrating.options.reading import ReadOptions
 from frustrating.rerank.annotation.conllu import Treebank
@@ -40,7 +40,7 @@ _DEFAULTS = ReadOptions()
 _HYPOTHESIS = '{"text": "call home", "score": -12.5}'
 
 
-def read_json_lists(source: Source) -> Iterator[Utterance]:
+def read_json_lists(source: InputFile) -> Iterator[Utterance]:
     for number, (line, value) in enumerate(read_values(source)):
         yield utterance_of(value, f"{source.name}:{line}", number, source.options)
 

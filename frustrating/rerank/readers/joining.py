@@ -8,10 +8,10 @@ from itertools import chain, dropwhile
 from pathlib import Path
 
 from frustrating.corpus.folders import DataFile, list_data
-from frustrating.corpus.parts import part_named
 from frustrating.corpus.readers.formats import plain_path
 from frustrating.corpus.readers.lines import name_of
-from frustrating.corpus.readers.record import Reading, Source
+from frustrating.corpus.readers.record import InputFile, Reading
+from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, SettingError
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
@@ -97,14 +97,14 @@ class Reader:
             utterance.domain = utterance.domain or file.domain
             yield utterance, numbers
 
-    def _source(self, path: Path) -> Source:
-        return Source.open(path, self._read_options)
+    def _source(self, path: Path) -> InputFile:
+        return InputFile.open(path, self._read_options)
 
     def _paths(self, file: DataFile, role: str) -> tuple[Path, ...]:
         named = getattr(self._options, role)
         return (Path(named),) if named else self._companions.of(file, role)
 
-    def _with_costs(self, file: DataFile, source: Source) -> Iterator[Utterance]:
+    def _with_costs(self, file: DataFile, source: InputFile) -> Iterator[Utterance]:
         self._has_costs = True
         tables = [
             self._weighted(kind, paths, weight)
@@ -166,7 +166,7 @@ class Reader:
             )
 
 
-def _choose_format(source: Source) -> str | None:
+def _choose_format(source: InputFile) -> str | None:
     """An empty file has none."""
     lines = dropwhile(lambda row: not row[1].strip(), source.lines)
     if (first := next(lines, None)) is None:

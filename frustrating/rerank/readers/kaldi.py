@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from frustrating.corpus.readers.record import Source
+from frustrating.corpus.readers.record import InputFile
 from frustrating.rerank.lists import Utterance
 
 ACOUSTIC_SCALE = 0.1
@@ -22,7 +22,7 @@ class WeightedCosts(NamedTuple):
     costs: Costs
 
 
-def read_kaldi(source: Source, tables: list[WeightedCosts]) -> Iterator[Utterance]:
+def read_kaldi(source: InputFile, tables: list[WeightedCosts]) -> Iterator[Utterance]:
     """A score is minus the weighted sum of the costs, so that higher is better.
 
     Each cost is also kept apart, so that the reranker can weigh them anew.
@@ -46,7 +46,7 @@ def read_kaldi(source: Source, tables: list[WeightedCosts]) -> Iterator[Utteranc
         yield utterance
 
 
-def read_costs(sources: Iterable[Source]) -> Costs:
+def read_costs(sources: Iterable[InputFile]) -> Costs:
     costs: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for source in sources:
         for number, name, rank, text in _rows(source):
@@ -62,7 +62,7 @@ def is_kaldi_line(line: str) -> bool:
     return bool(name) and rank.isdecimal() and len(rank) < 10
 
 
-def _rows(source: Source) -> Iterator[tuple[int, str, int, str]]:
+def _rows(source: InputFile) -> Iterator[tuple[int, str, int, str]]:
     """Each line's number, utterance, rank and the rest."""
     for number, line in source.lines:
         if fields := line.split(maxsplit=1):

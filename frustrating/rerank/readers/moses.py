@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from frustrating.corpus.readers.record import Source
+from frustrating.corpus.readers.record import InputFile
 from frustrating.rerank.lists import Utterance
 
 SEPARATOR = "|||"
 
 
-def read_moses(source: Source) -> Iterator[Utterance]:
+def read_moses(source: InputFile) -> Iterator[Utterance]:
     rows = ((number, line.split(SEPARATOR)) for number, line in source.lines if line.strip("| \t"))
     ended: set[str] = set()
     for name, run in groupby(rows, lambda row: row[1][0].strip()):

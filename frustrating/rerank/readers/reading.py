@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Collection
 
-from frustrating.corpus.parts import PARTS, UNSPLIT, part_named
 from frustrating.corpus.readers.lines import name_of
+from frustrating.corpus.split import PARTS, UNSPLIT, part_named
 from frustrating.errors import DataError, SettingError, check_choice, listing
 from frustrating.files import PathLike
 from frustrating.rerank.lists import ListsBuilder, NBestLists, Utterance

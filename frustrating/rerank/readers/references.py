@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from frustrating.corpus.readers.formats import plain_path
-from frustrating.corpus.readers.record import Source
+from frustrating.corpus.readers.record import InputFile
 from frustrating.text import counted
 
 _TRN = re.compile(r"(.*)\(\s*([^()\s][^()]*)\)\s*")
@@ -29,7 +29,7 @@ class References(NamedTuple):
         )
 
 
-def read_references(sources: Iterable[Source], numbered: bool) -> References:
+def read_references(sources: Iterable[InputFile], numbered: bool) -> References:
     """`numbered` says that the lists' ids are numbers from 0, so the lines may have none."""
     names: list[str] = []
     texts: dict[str, str] = {}
@@ -55,7 +55,7 @@ def read_references(sources: Iterable[Source], numbered: bool) -> References:
     return References(" and ".join(names), texts, by_line)
 
 
-def _is_trn(source: Source, lines: list[tuple[int, str]]) -> bool:
+def _is_trn(source: InputFile, lines: list[tuple[int, str]]) -> bool:
     # Kaldi's text may end in "(laughs)" too, but an id never repeats.
     ids = {match[2] for _, line in lines if (match := _match_trn(line))}
     return plain_path(source.path).suffix.lower() == ".trn" or 2 * len(ids) > len(lines)
@@ -71,7 +71,7 @@ def _match_trn(line: str) -> re.Match[str] | None:
     return _TRN.fullmatch(line) if line.rstrip().endswith(")") else None
 
 
-def _trn_entries(source: Source, lines: list[tuple[int, str]]) -> list[Entry]:
+def _trn_entries(source: InputFile, lines: list[tuple[int, str]]) -> list[Entry]:
     entries = []
     for number, line in lines:
         if line.startswith(_TRN_COMMENT):

@@ -1,4 +1,4 @@
-"""Running kernels on several cores."""
+"""Running long work: on several threads, and with reports of its progress."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,8 @@ from typing import Any
 from frustrating.errors import SettingError
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+Report = Callable[[str, int, int], None]
+"""A progress callback: what is being done, how much is done, and the total (0 if unknown)."""
 
 
 def count_threads(jobs: object) -> int:
@@ -34,3 +36,7 @@ def thread_map(threads: int) -> Iterator[Map]:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def no_report(description: str, done: int, total: int) -> None:
+    pass
