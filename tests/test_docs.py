@@ -1,9 +1,15 @@
 """Every `python` block of the manual, and every `sh` block, runs."""
 
+import json
+import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
+import sysconfig
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -23,12 +29,28 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
+def save_files(page):
+    """A block with a title is a file that the reader is to save."""
+    blocks = re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', page.read_text("utf-8"), re.S | re.M)
+    for name, content in blocks:
+        Path(name).write_text(content, "utf-8")
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    """Where other processes find this checkout, and its command."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), os.pathsep)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), os.pathsep)
+    return tmp_path
+
+
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=name_of)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run(page, empty_folder):
     if page.name == "neural.md":
         pytest.importorskip("torch")
-    shutil.copytree(ROOT / "data_samples", tmp_path / "data_samples")
-    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "data_samples", empty_folder / "data_samples")
+    save_files(page)
     names = {}
     for language, code in examples(page):
         if language == "python":
@@ -40,6 +62,34 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
             else:
                 subprocess.run(line, shell=True, check=True)
+
+
+@pytest.mark.usefixtures("empty_folder")
+def test_the_tutorial_shows_what_check_prints_and_its_server_answers():
+    page = ROOT / "docs" / "tutorial.md"
+    save_files(page)
+    checked = CliRunner().invoke(app, ["check", "requests.csv"], catch_exceptions=False)
+    assert re.search("^Read csv.*", page.read_text("utf-8"), re.M)[0] in checked.stdout
+    CliRunner().invoke(app, ["fit", "requests.csv", "-o", "slots.model"], catch_exceptions=False)
+
+    def post(request):
+        with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+            connection.request("POST", "/", json.dumps(request))
+            response = connection.getresponse()
+            return response.status, json.load(response)
+
+    with subprocess.Popen([sys.executable, "serve.py", "0"], stdout=subprocess.PIPE) as server:
+        try:
+            port = int(server.stdout.readline().rpartition(b":")[2])
+            status, answer = post({"domain": "taxi", "text": "Take me home!"})
+            [span] = answer["spans"]
+            assert (status, span["label"], span["start"], span["end"]) == (200, "place", 8, 12)
+            status, answer = post({"domain": "bus", "text": "Take me home!"})
+            assert status == 400
+            assert "Unknown domain 'bus'" in answer["error"]
+            assert post(["no", "object"])[0] == 400
+        finally:
+            server.terminate()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
