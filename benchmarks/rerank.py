@@ -11,8 +11,8 @@ from benchmarks import rerank_plain as plain
 from benchmarks.harness import FRUSTRATING, main, run, table
 from benchmarks.rerank_simulation import read_sentences, write_parts
 from benchmarks.rerank_udpipe import read_treebank, train_udpipe
-from frustrating.rerank.model import Model
-from frustrating.rerank.perceptron import MARGINS
+from frustrating.options.reranker import MARGINS
+from frustrating.rerank.model import RerankModel
 
 WORD_SETS = ["W(1)", "W(1,2)", "W(1,2,3)", "W(1,2,3)+C_B(1,2,3)"]
 PARSED_SETS = ["W(1)+PoS(1,2)", "W(1)+PoS(1,2)+H2H(all)", "W(1,2,3)+PoS(1,2,3)"]
@@ -104,7 +104,7 @@ def speed(data, n_lists=100_000):
 
         def row(name, *options):
             ours = run(*fit, folder / "lists", *options)
-            outcome = Model.load(folder / "model").parts[0].outcome
+            outcome = RerankModel.load(folder / "model").submodels[0].outcome
             peer = time_peer(folder, outcome)
             passes = len(outcome.tried[1:]) + outcome.passes
             times = [f"{peer:,.0f} s", f"{ours.seconds:.1f} s", f"**{peer / ours.seconds:.0f}x**"]

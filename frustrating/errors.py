@@ -18,6 +18,7 @@ MAX_TEMPLATES = 5_000
 MAX_OFFSET = 100
 MAX_N_BEST = 10_000
 MAX_HYPOTHESIS_TOKENS = 10_000
+MAX_CLUSTERS = 5_000  # Brown clustering takes 48·k² bytes: 1.2 GB at the limit
 MAX_MODEL_BYTES = 8 << 30
 
 

@@ -17,10 +17,8 @@ from frustrating.arrays import Ints, starts_of
 from frustrating.clusters.bigrams import Bigrams
 from frustrating.clusters.window import UNITS_PER_NAT, Neighbours, Window, advance
 from frustrating.corpus.column import Column
+from frustrating.errors import MAX_CLUSTERS
 from frustrating.options import whole_number
-
-MAX_CLUSTERS = 5_000
-"""The window takes 48·k² bytes: 1.2 GB at the limit."""
 
 _TABLE_SIZE = 1 << 20
 _PAIRS_PER_CALL = 10_000_000  # steps times k², between reports of progress

@@ -1,6 +1,7 @@
 """The N-best reranker, as a scikit-learn estimator."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Self
 
@@ -10,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from frustrating.errors import DataError
 from frustrating.files import PathLike
-from frustrating.rerank.model import Model
-from frustrating.rerank.readers.home import lists_of
-from frustrating.rerank.recipe import Recipe
+from frustrating.options.reranker import RerankerOptions
+from frustrating.rerank.model import RerankModel
+from frustrating.rerank.readers.json_lists import lists_of
+from frustrating.rerank.recipe import RerankRecipe
 from frustrating.rerank.training import train_model
 from frustrating.rerank.wer import count_errors
 
@@ -21,44 +23,12 @@ Lists = Iterable[Any]
 PerList = Iterable[Any] | None
 
 
-class Reranker(BaseEstimator):  # type: ignore[misc]
+@dataclass(repr=False, eq=False, kw_only=True)
+class Reranker(BaseEstimator, RerankerOptions):  # type: ignore[misc]
     """Learns to choose from N-best lists. The arguments are the options of `frustrating rerank fit`
     (docs/rerank.md)."""
 
-    model_: Model
-
-    def __init__(
-        self,
-        features: str = "W(1,2)",
-        *,
-        mode: str = "union",
-        update: str = "loss",
-        score_weight: float | None = None,
-        passes: int | None = None,
-        marked_morphs: bool = False,
-        morfessor: PathLike | None = None,
-        analyses: PathLike | None = None,
-        udpipe: PathLike | None = None,
-        clusters: PathLike | None = None,
-        n_classes: int = 50,
-        n_triggers: int = 1000,
-        seed: int = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.features = features
-        self.mode = mode
-        self.update = update
-        self.score_weight = score_weight
-        self.passes = passes
-        self.marked_morphs = marked_morphs
-        self.morfessor = morfessor
-        self.analyses = analyses
-        self.udpipe = udpipe
-        self.clusters = clusters
-        self.n_classes = n_classes
-        self.n_triggers = n_triggers
-        self.seed = seed
-        self.n_jobs = n_jobs
+    n_jobs: int | None = None
 
     def fit(
         self, X: Lists, y: PerList = None, domains: PerList = None, *, dev: Lists | None = None
@@ -68,11 +38,9 @@ class Reranker(BaseEstimator):  # type: ignore[misc]
         Settings are chosen on `dev`, which has its own references, or else on a share of `X`.
         If training fails, the earlier model stays.
         """
-        options = self.get_params(deep=False)
-        jobs = options.pop("n_jobs")
-        recipe, train = Recipe.of(**options), lists_of(X, y, domains)
+        recipe, train = RerankRecipe(RerankerOptions.among(vars(self))), lists_of(X, y, domains)
         held_out = None if dev is None else lists_of(dev, name="dev")
-        self.model_ = train_model(train, recipe, held_out, jobs)
+        self.model_ = train_model(train, recipe, held_out, self.n_jobs)
         return self
 
     def predict(self, X: Lists, domains: PerList = None) -> list[str]:
@@ -103,8 +71,8 @@ class Reranker(BaseEstimator):  # type: ignore[misc]
 
         For NoAdapt, classes and triggers are those of its first domain.
         """
-        part, lists = self._fitted().parts[0], lists_of(X)
-        names = part.featurizer.names(lists)
+        submodel, lists = self._fitted().submodels[0], lists_of(X)
+        names = submodel.featurizer.names(lists)
         return [list(islice(names, size)) for size in np.diff(lists.starts).tolist()]
 
     @property
@@ -122,10 +90,11 @@ class Reranker(BaseEstimator):  # type: ignore[misc]
 
     def _chosen(self, setting: str) -> Any:
         """For NoAdapt, by domain."""
-        chosen = {part.domains[0]: getattr(part.outcome, setting) for part in self._fitted().parts}
+        submodels = self._fitted().submodels
+        chosen = {each.domains[0]: getattr(each.outcome, setting) for each in submodels}
         return chosen if len(chosen) > 1 else chosen.popitem()[1]
 
-    def _fitted(self) -> Model:
+    def _fitted(self) -> RerankModel:
         check_is_fitted(self)
         return self.model_
 
@@ -135,7 +104,7 @@ class Reranker(BaseEstimator):  # type: ignore[misc]
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """The saved reranker, with its arguments. Of a file among them, it knows only the name."""
-        model = Model.load(path)
+        model = RerankModel.load(path)
         reranker = cls(**model.about["options"])
         reranker.model_ = model
         return reranker

@@ -7,56 +7,56 @@ import numpy as np
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import lower_case
 from frustrating.errors import listing
-from frustrating.rerank.annotation.annotator import Annotated
+from frustrating.rerank.annotation.annotator import AnnotatedBatch
 from frustrating.rerank.annotation.pieces import MARK, composed, words_of
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of
-from frustrating.rerank.recipe import Recipe
+from frustrating.rerank.recipe import RerankRecipe
 
 log = logging.getLogger(__name__)
 
 _NOTICEABLE = 0.05  # as a share of the tokens
 
 
-def audit(lists: NBestLists, recipe: Recipe) -> None:
-    """Judged by the first batch of the lists."""
-    used = {*recipe.sources(lists).values()}
-    used |= {"clusters"} if "brown_classes" in columns_of(recipe.templates) else set()
-    for option in recipe.files():
+def audit(lists: NBestLists, recipe: RerankRecipe) -> None:
+    """For speed, it looks only at the first batch of the lists."""
+    options, used = recipe.options, {*recipe.sources(lists).values()}
+    if "brown_classes" in columns_of(recipe.templates):
+        used.add("clusters")
+    for option in options.files():
         if option not in used:
             log.warning("None of the features uses --%s.", option)
-    if recipe.mode != "union" and len(set(lists.domains)) == 1:
+    if options.mode != "union" and len(set(lists.domains)) == 1:
         log.warning("With one domain there is nothing to adapt, so all modes are one model.")
     sample = next(lists.batches())
     if lists.other_scores:
         log.info("The hypotheses' other scores are features too: %s.", listing(lists.other_scores))
     _check_scores(sample)
     _check_coverage(sample, recipe, used)
-    _check_marks(sample.hypotheses, recipe.tools.marked_morphs)
+    _check_marks(sample.hypotheses, options.marked_morphs)
     sides = (sample.references, sample.hypotheses)
-    _check_spelling(*(words_of(composed(side), recipe.tools.marked_morphs) for side in sides))
+    _check_spelling(*(words_of(composed(side), options.marked_morphs) for side in sides))
 
 
-def _check_coverage(lists: NBestLists, recipe: Recipe, used: set[str]) -> None:
+def _check_coverage(lists: NBestLists, recipe: RerankRecipe, used: set[str]) -> None:
     if not used & {"clusters", "analyses"} or not len(lists.hypotheses.ids):
         return
-    annotator = recipe.tools.annotator(recipe.sources(lists))
-    hypotheses = Annotated(annotator, lists)
-    if "clusters" in used and recipe.clusters:
-        units, given = hypotheses.units.types, recipe.given_clusters
-        if not any(unit in given or lower_case(unit) in given for unit in units):
-            _warn_of_no_coverage("clusters", units)
+    annotator = recipe.annotator(lists)
+    hypotheses = AnnotatedBatch(annotator, lists)
+    if "clusters" in used and recipe.options.clusters:
+        _check_covers("clusters", recipe.clusters(), hypotheses.units.types)
     if "analyses" in used:
-        words, given = hypotheses.words.types, annotator.analyses
-        if not any(word in given or lower_case(word, "turkish") in given for word in words):
-            _warn_of_no_coverage("analyses", words)
+        _check_covers("analyses", annotator.analyses, hypotheses.words.types, "turkish")
 
 
-def _warn_of_no_coverage(option: str, words: list[str]) -> None:
-    log.warning(
-        "--%s has none of the hypotheses' words, such as %s, so its features tell nothing.",
-        *(option, listing(words[:3])),
-    )
+def _check_covers(
+    option: str, known: dict[str, str], words: list[str], language: str | None = None
+) -> None:
+    if not any(word in known or lower_case(word, language) in known for word in words):
+        log.warning(
+            "--%s has none of the hypotheses' words, such as %s, so its features tell nothing.",
+            *(option, listing(words[:3])),
+        )
 
 
 def _check_scores(lists: NBestLists) -> None:

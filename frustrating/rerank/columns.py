@@ -7,19 +7,19 @@ import numpy as np
 from frustrating.arrays import Ints
 from frustrating.corpus.column import Column, code
 from frustrating.features.encoding import EDGES
-from frustrating.rerank.annotation.annotator import Annotated
+from frustrating.rerank.annotation.annotator import AnnotatedBatch
 from frustrating.rerank.annotation.pieces import MARK, Pieces
 from frustrating.rerank.edit_classes import INITIAL
-from frustrating.rerank.lexicons import Lexicons
+from frustrating.rerank.lexicons import LearnedLexicons
 from frustrating.rerank.triggers import find_triggers
 
 ROOT = "<root>"
 
 
-class Columns:
-    """Of a batch of hypotheses. Tags and groups are in brackets, as in the paper."""
+class HypothesisColumns:
+    """The columns of a batch of hypotheses. Tags and groups are in brackets, as in the paper."""
 
-    def __init__(self, annotated: Annotated, lexicons: Lexicons) -> None:
+    def __init__(self, annotated: AnnotatedBatch, lexicons: LearnedLexicons) -> None:
         self._annotated, self._lexicons = annotated, lexicons
         self.words = annotated.words
 

@@ -2,29 +2,32 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 import frustrating
 from frustrating.arrays import Floats, Ints
-from frustrating.corpus.column import Column
 from frustrating.errors import SettingError
-from frustrating.evaluation.significance import paired_gains
-from frustrating.files import PathLike, checked_writer
+from frustrating.evaluation.significance import Gain, paired_gains
+from frustrating.files import PathLike
 from frustrating.jobs import Report, no_report
+from frustrating.options.reranker import ListOptions, RerankerOptions
 from frustrating.rerank.annotation.pieces import composed, words_of
 from frustrating.rerank.audit import audit
 from frustrating.rerank.lists import NBestLists
-from frustrating.rerank.mapsswe import matched_pairs
-from frustrating.rerank.model import Model
-from frustrating.rerank.readers.options import ListOptions
-from frustrating.rerank.readers.reading import read_training_parts
-from frustrating.rerank.recipe import Recipe
-from frustrating.rerank.results import WRITERS, Line, Results
+from frustrating.rerank.model import RerankModel
+from frustrating.rerank.readers.reading import input_files, read_training_parts
+from frustrating.rerank.recipe import RerankRecipe
+from frustrating.rerank.results import RerankResults, SetResult
 from frustrating.rerank.training import HELD_OUT_SHARE, hold_out_lists, train_model
 from frustrating.rerank.tuning import HeldOut
-from frustrating.rerank.wer import count_errors, word_error_rate
+from frustrating.rerank.wer import (
+    MatchedPairs,
+    WordErrors,
+    count_errors,
+    matched_pairs,
+    word_error_rate,
+)
 from frustrating.text import counted
 
 # The rows of both tables, and three more that need only words.
@@ -39,24 +42,24 @@ _TEST_SHARE = 0.2
 def compare(
     data: PathLike,
     feature_sets: Iterable[str],
-    recipe: Recipe,
-    options: ListOptions,
+    options: RerankerOptions,
+    reading: ListOptions,
     outputs: Iterable[PathLike] = (),
     jobs: int | None = None,
     report: Report = no_report,
-) -> Results:
-    """Train the recipe with each of the feature sets or, if there are none, the usual ones."""
+) -> RerankResults:
+    """Train and score a model for each of the feature sets or, without any, the usual ones."""
+    recipe = RerankRecipe(options, reading.encoding)
     recipes = [recipe.with_features(features) for features in feature_sets]
-    for path in outputs:
-        checked_writer(path, WRITERS, [*options.files(data), *recipe.files().values()])
-    train, dev, scored, note = _parts(data, options, recipe)
+    inputs = [*input_files(data, reading), *options.files().values()]
+    RerankResults.check_outputs(outputs, inputs)
+    train, dev, scored, note = _read_parts(data, reading, recipe)
     recipes = list({each.features: each for each in recipes or _usual(recipe, train)}.values())
     together = recipe.with_features("+".join(each.features for each in recipes))
     audit(train, together)
-    # A parser that is set up for all the sets at once need look at no sentence twice.
-    together.tools.annotator(together.sources(train))
+    together.annotator(train)  # a parser that is set up for all the sets sees no sentence twice
 
-    judge, lines = _Judge(scored, recipe), []
+    errors, sets = count_errors(scored, recipe.options.marked_morphs), []
     for each in recipes:
 
         def report_on(description: str, done: int, total: int, name: str = each.features) -> None:
@@ -64,18 +67,36 @@ def compare(
 
         model = train_model(train, each, dev, jobs, report_on, audited=True)
         held_out, chosen = _held_out(model, dev), model.choose(scored, report_on)
-        lines.append(judge.line_of(model, held_out, each.features, chosen))
-    settings = {"version": frustrating.__version__, **recipe.options()}
-    del settings["features"]
-    results = Results(
-        *judge.bounds(held_out), lines, "dev" if scored is dev else "test", [note], settings
+        sets.append(
+            SetResult(
+                each.features,
+                word_error_rate(held_out.reranked, held_out.words),
+                errors.rate(chosen),
+                model.n_features,
+                model.n_active,
+                [submodel.outcome.score_weight for submodel in model.submodels],
+                [submodel.outcome.passes for submodel in model.submodels],
+                *_significance(scored, errors, chosen, recipe.options),
+            )
+        )
+    # All the models have the same held-out lists, so the last one's counts serve.
+    first_best, oracle = (
+        SetResult(name, word_error_rate(dev_errors, held_out.words), errors.rate(choices))
+        for name, dev_errors, choices in [
+            ("First-best", held_out.first_best, scored.first_best()),
+            ("Oracle", held_out.oracle, errors.oracles(scored)),
+        ]
     )
+    settings = {"version": frustrating.__version__, **recipe.record()}
+    del settings["features"]
+    part = "dev" if scored is dev else "test"
+    results = RerankResults(first_best, oracle, sets, part, [note], settings, inputs)
     for path in outputs:
         results.save(path)
     return results
 
 
-def _usual(recipe: Recipe, lists: NBestLists) -> list[Recipe]:
+def _usual(recipe: RerankRecipe, lists: NBestLists) -> list[RerankRecipe]:
     """Those of the usual sets whose annotation was given."""
     recipes = []
     for each in map(recipe.with_features, USUAL_SETS):
@@ -85,77 +106,47 @@ def _usual(recipe: Recipe, lists: NBestLists) -> list[Recipe]:
     return recipes
 
 
-def _held_out(model: Model, dev: NBestLists | None) -> HeldOut | None:
-    """NoAdapt tunes a domain that `dev` lacks on training lists, which mustn't count as dev."""
-    parts = model.parts
-    if dev and len(parts) > 1:
-        parts = [part for part in parts if len(dev.in_domains(part.domains))]
-    each = [part.outcome.held_out for part in parts if part.outcome.held_out]
-    return HeldOut(*map(sum, zip(*each, strict=True))) if each else None
+def _held_out(model: RerankModel, dev: NBestLists | None) -> HeldOut:
+    """Summed over submodels. NoAdapt tunes a domain that `dev` lacks on training lists, which
+    mustn't count as dev."""
+    submodels = model.submodels
+    if dev and len(submodels) > 1:
+        submodels = [each for each in submodels if len(dev.in_domains(each.domains))]
+    counts = [each.outcome.held_out for each in submodels if each.outcome.held_out]
+    return HeldOut(*map(sum, zip(HeldOut(0, 0, 0, 0, 0), *counts, strict=True)))
 
 
-class _Parts(NamedTuple):
-    train: NBestLists
-    dev: NBestLists | None
-    scored: NBestLists  # the test part or, if there is only a dev part, that
-    note: str
-
-
-def _parts(data: PathLike, options: ListOptions, recipe: Recipe) -> _Parts:
-    train, dev, test = read_training_parts(data, options)
+def _read_parts(
+    data: PathLike, reading: ListOptions, recipe: RerankRecipe
+) -> tuple[NBestLists, NBestLists | None, NBestLists, str]:
+    """Train, dev, the lists to score, and a note that says where they came from."""
+    train, dev, test = read_training_parts(data, reading)
     if test:
         scored, origin = test, f"Test is the {len(test):,} of the test part."
     elif dev:
         scored, origin = dev, "There is no test part, and gains on dev are optimistic."
     else:
-        held = hold_out_lists(train, _TEST_SHARE, recipe.seed, "Add lists, or a test part.")
+        held = hold_out_lists(train, _TEST_SHARE, recipe.options.seed, "Add lists or a test part.")
         train, scored = train.take(np.flatnonzero(~held)), train.take(np.flatnonzero(held))
         origin = f"The data has no test part, so test is {len(scored):,} more, held out at random."
     note = f"Word error rates in per cent, after training on {counted(len(train), 'list')}."
     if dev or recipe.is_tuned:
         chosen_on = f"the {len(dev):,} of the dev part" if dev else f"{HELD_OUT_SHARE:.0%} of those"
         note += f" Dev, on which settings are chosen, is {chosen_on}."
-    return _Parts(train, dev, scored, f"{note} {origin}")
+    return train, dev, scored, f"{note} {origin}"
 
 
-class _Judge:
-    """Scores choices from the lists against the first-best's."""
-
-    def __init__(self, lists: NBestLists, recipe: Recipe) -> None:
-        self._lists, self._marked, self._seed = lists, recipe.tools.marked_morphs, recipe.seed
-        self._errors, self._first_best = count_errors(lists, self._marked), lists.first_best()
-
-    def line_of(self, model: Model, held_out: HeldOut | None, name: str, chosen: Ints) -> Line:
-        baseline = self._first_best
-        sides = [self._lists.references, *map(self._lists.hypotheses.take, (chosen, baseline))]
-        ours, theirs = self._counts(chosen), self._counts(baseline)
-        return Line(
-            name,
-            word_error_rate(held_out.reranked, held_out.words) if held_out else None,
-            self._errors.rate(chosen),
-            model.n_features,
-            model.n_active,
-            [part.outcome.score_weight for part in model.parts],
-            [part.outcome.passes for part in model.parts],
-            matched_pairs(*map(self._words, sides)),
-            paired_gains(ours, theirs, _accuracy, seed=self._seed).micro,
-        )
-
-    def bounds(self, held_out: HeldOut | None) -> tuple[Line, Line]:
-        """The first-best and the oracle. All models have the same held-out lists."""
-        oracles = self._errors.oracles(self._lists)
-        errors = (held_out.first_best, held_out.oracle) if held_out else (0, 0)
-        dev = [word_error_rate(each, held_out.words if held_out else 0) for each in errors]
-        return (
-            Line("First-best", dev[0], self._errors.rate(self._first_best)),
-            Line("Oracle", dev[1], self._errors.rate(oracles)),
-        )
-
-    def _words(self, tokens: Column) -> Column:
-        return words_of(composed(tokens), self._marked)
-
-    def _counts(self, chosen: Ints) -> Ints:
-        return np.stack([self._errors.counts[chosen], self._errors.words], axis=1)
+def _significance(
+    lists: NBestLists, errors: WordErrors, chosen: Ints, options: RerankerOptions
+) -> tuple[MatchedPairs, Gain | None]:
+    """MAPSSWE and the paired bootstrap, of the chosen hypotheses against the first-best."""
+    systems = (chosen, lists.first_best())
+    texts = [lists.references, *map(lists.hypotheses.take, systems)]
+    ours, theirs = (np.stack([errors.counts[each], errors.words], axis=1) for each in systems)
+    return (
+        matched_pairs(*(words_of(composed(each), options.marked_morphs) for each in texts)),
+        paired_gains(ours, theirs, _accuracy, seed=options.seed).micro,
+    )
 
 
 def _accuracy(counts: Floats) -> Floats:

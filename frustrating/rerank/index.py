@@ -1,6 +1,7 @@
-"""Numbers for the features. A feature is a path in a trie: template and block, then its values.
+"""Numbers the features. A feature is a path in a trie: template and block, then its values.
 
-Blocks are `adaptation.py`'s. In Daume, each feature has a shared copy and one for its domain.
+A block is a set of weights (see `adaptation.py`): in Daume, each feature has a shared copy
+and one for its domain.
 """
 
 from typing import Any
@@ -13,7 +14,7 @@ from frustrating.corpus.column import Column
 from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.templates import Template
 from frustrating.features.trie import Trie
-from frustrating.rerank.columns import Columns
+from frustrating.rerank.columns import HypothesisColumns
 from frustrating.rerank.notation import columns_of
 from frustrating.sparse import ALL_ONES, Rows
 from frustrating.stored import check_form, names, require
@@ -22,7 +23,7 @@ _END = -1  # as a type id, it reads the row of the second of the `EDGES`
 
 
 class FeatureIndex:
-    """It numbers every feature that it meets, until it stops growing. Then it skips new ones."""
+    """Numbers every feature that it meets until `stop_growing`, and then skips unknown ones."""
 
     def __init__(self, templates: list[Template], mode: str, domains: list[str]) -> None:
         self.templates, self.mode, self.domains = templates, mode, domains
@@ -50,7 +51,9 @@ class FeatureIndex:
         is_leaf[self._trie.edges() >> 32] = False
         return int(is_leaf[self._trie.n_roots :].sum())
 
-    def encode(self, columns: Columns, domains: list[str], list_starts: Ints) -> list[Rows]:
+    def encode(
+        self, columns: HypothesisColumns, domains: list[str], list_starts: Ints
+    ) -> list[Rows]:
         """For each template, the features of each hypothesis, as often as they occur."""
         views = self._views_of(domains).repeat(np.diff(list_starts))
         symbols: dict[str, Ints] = {}

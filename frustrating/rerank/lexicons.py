@@ -10,19 +10,19 @@ from frustrating.arrays import Ints
 from frustrating.clusters.text import cluster
 from frustrating.corpus.normalize import lower_case
 from frustrating.errors import DataError
-from frustrating.rerank.annotation.annotator import Annotated, Annotator
+from frustrating.rerank.annotation.annotator import AnnotatedBatch, Annotator
 from frustrating.rerank.annotation.pieces import with_marks
 from frustrating.rerank.edit_classes import EditClasses
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of
-from frustrating.rerank.recipe import Recipe
+from frustrating.rerank.recipe import RerankRecipe
 from frustrating.rerank.triggers import Trigger, choose_triggers
 from frustrating.stored import check_form, string_table
 
 UNCLASSED = "<unk>"
 
 
-class Lexicons(NamedTuple):
+class LearnedLexicons(NamedTuple):
     brown: dict[str, str]
     edit: EditClasses
     triggers: list[Trigger]
@@ -34,48 +34,52 @@ class Lexicons(NamedTuple):
         return self._asdict() | {"edit": self.edit.clustered}
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "Lexicons":
+    def from_state(state: dict[str, Any]) -> "LearnedLexicons":
         check_form(state, {"brown": string_table, "edit": string_table, "triggers": [(str, str)]})
         triggers = [(first, second) for first, second in state["triggers"]]
-        return Lexicons(state["brown"], EditClasses(state["edit"]), triggers)
+        return LearnedLexicons(state["brown"], EditClasses(state["edit"]), triggers)
 
 
 def learn_lexicons(
     lists: NBestLists,
     oracles: Ints,
     first_best: Ints,
-    recipe: Recipe,
+    recipe: RerankRecipe,
     annotator: Annotator,
-) -> Lexicons:
-    """From those hypotheses of the training lists, as far as the features need."""
+) -> LearnedLexicons:
+    """Learn those that the features need, from each list's oracle and first-best hypotheses."""
     needed = columns_of(recipe.templates)
     brown, edit, triggers = {}, EditClasses({}), []
     if "brown_classes" in needed:
-        brown = recipe.given_clusters or _brown_classes(lists.only(oracles), recipe, annotator)
+        brown = _brown_classes(lists.only(oracles), recipe, annotator)
     if needed.keys() & {"edit_classes", "triggers"}:
-        morphs = Annotated(annotator, lists.only(np.union1d(oracles, first_best))).morphs
+        morphs = AnnotatedBatch(annotator, lists.only(np.union1d(oracles, first_best))).morphs
         if "edit_classes" in needed:
             suffixes = morphs.column.ids[~morphs.is_initial()].tolist()
             edit = EditClasses.learn(Counter(map(morphs.column.types.__getitem__, suffixes)))
         if "triggers" in needed:
-            triggers = choose_triggers(morphs, recipe.n_triggers)
-    return Lexicons(brown, edit, triggers)
+            triggers = choose_triggers(morphs, recipe.options.n_triggers)
+    return LearnedLexicons(brown, edit, triggers)
 
 
-def _brown_classes(oracles: NBestLists, recipe: Recipe, annotator: Annotator) -> dict[str, str]:
-    """From Morfessor's file if that is running text, and otherwise from the oracles.
+def _brown_classes(
+    oracles: NBestLists, recipe: RerankRecipe, annotator: Annotator
+) -> dict[str, str]:
+    """The user's, or learned from Morfessor's file if it is running text, or else from the oracles.
 
-    What occurs once gets no class, or else having none would prove a word wrong, in training only.
+    Words seen once get no class. Otherwise, in training only wrong words would lack one.
     """
+    if recipe.options.clusters:
+        return recipe.clusters()
     sentences: Iterable[list[str]]
-    if (segmenter := annotator.segmenter) and (text := recipe.tools.text.sentences()):
+    if (segmenter := annotator.segmenter) and (text := recipe.morph_text.sentences()):
         sentences = (
             [morph for word in words for morph in with_marks(segmenter.split(word))]
             for words in text
         )
     else:
-        sentences = Annotated(annotator, oracles).units
+        sentences = AnnotatedBatch(annotator, oracles).units
     try:
-        return cluster(sentences, recipe.n_classes, min_count=2)
+        return cluster(sentences, recipe.options.n_classes, min_count=2)
     except DataError:  # nothing occurs twice
         return {}

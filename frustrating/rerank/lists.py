@@ -5,6 +5,7 @@ import math
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
@@ -45,6 +46,7 @@ class Utterance:
     part: Any = None  # the value of a `partition` or `split` field
     conllu: list[str] = field(default_factory=list)
     other_scores: list[dict[str, float]] = field(default_factory=list)
+    joins_within: Path | None = None  # a file in which all runs with this id are one list
     no_reference: str = _NO_REFERENCE  # what to say if it turns out to need one
 
     def error(self, problem: str) -> DataError:
@@ -67,7 +69,7 @@ class Utterance:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class NBestLists(Sequence[dict[str, Any]]):
-    """Reads like the lines of a JSON Lines file: a dict for each utterance."""
+    """Stored as arrays, but indexed like the lines of a JSON Lines file: a dict an utterance."""
 
     ids: list[str | int]
     domains: list[str]
@@ -164,6 +166,7 @@ class ListsBuilder:
     def __init__(self, treebank: Treebank) -> None:
         self._treebank = treebank
         self._ids: list[str | int] = []
+        self._numbers: dict[tuple[Path, str | int], int] = {}  # of lists that may be continued
         self._domains: list[str] = []
         self._hypotheses, self._references = Splitter(), Splitter()
         self._scores, self._run_lists, self._run_sizes = array("d"), array("q"), array("q")
@@ -175,12 +178,13 @@ class ListsBuilder:
     def __len__(self) -> int:
         return len(self._ids)
 
-    def add(self, utterance: Utterance, continues: int | None = None) -> int:
-        """Start a list, or continue the one with that number. Returns the number."""
+    def add(self, utterance: Utterance) -> None:
         texts, reference = utterance.texts or [""], utterance.reference or ""
         utterance.check_lengths([reference, *texts])
-        number = len(self) if continues is None else continues
-        if continues is None:
+        number = len(self)
+        if utterance.joins_within:
+            number = self._numbers.setdefault((utterance.joins_within, utterance.id), number)
+        if number == len(self):
             self._ids.append(utterance.id)
             self._domains.append(utterance.domain or DEFAULT_DOMAIN)
             self._references.extend([reference])
@@ -195,7 +199,6 @@ class ListsBuilder:
         self._run_sizes.append(len(texts))
         for text in utterance.conllu:
             self._treebank.add(enumerate(text.split("\n"), 1), f"{utterance.place}, CoNLL-U line ")
-        return number
 
     def _add_other_scores(self, rows: list[dict[str, float]], place: str) -> None:
         for name in {name: None for row in rows for name in row if name not in self._other_scores}:

@@ -12,36 +12,39 @@ from frustrating.errors import DataError, listing, suggest
 from frustrating.files import PathLike
 from frustrating.jobs import Report, no_report
 from frustrating.model.archive import pack, read_archive, write_archive
+from frustrating.options.reranker import RerankerOptions
 from frustrating.rerank.annotation.annotator import Annotator
 from frustrating.rerank.annotation.pieces import words_of
 from frustrating.rerank.featurizer import Featurizer
 from frustrating.rerank.index import FeatureIndex
-from frustrating.rerank.lexicons import Lexicons
+from frustrating.rerank.lexicons import LearnedLexicons
 from frustrating.rerank.lists import NBestLists, highest
 from frustrating.rerank.notation import layers_of
 from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import learned_scores
-from frustrating.rerank.recipe import Recipe
-from frustrating.rerank.tuning import Choice, HeldOut
+from frustrating.rerank.recipe import RerankRecipe
+from frustrating.rerank.tuning import HeldOut, Trial
 from frustrating.stored import FLOATS, NUMBER, between, check_form, require
 
 log = logging.getLogger(__name__)
 
 
-class Outcome(NamedTuple):
+class RerankOutcome(NamedTuple):
+    """The settings that a submodel was trained with, and how they were chosen."""
+
     score_weight: float
     passes: int
     n_features: int  # in the training lists
     held_out: HeldOut | None
-    tried: list[Choice]
+    tried: list[Trial]
 
 
-class Part(NamedTuple):
+class RerankSubmodel(NamedTuple):
     """The model of a group of domains. NoAdapt has one per domain, and the other modes one."""
 
     featurizer: Featurizer
     weights: Floats
-    outcome: Outcome
+    outcome: RerankOutcome
 
     @property
     def domains(self) -> list[str]:
@@ -54,54 +57,81 @@ class Part(NamedTuple):
         learned = learned_scores(candidates, np.arange(len(lists)), self.weights)
         return learned + self.outcome.score_weight * candidates.scores
 
+    def state(self) -> dict[str, Any]:
+        return {
+            "lexicons": self.featurizer.lexicons.state(),
+            "index": self.featurizer.index.state(),
+            "other_scores": list(map(list, self.featurizer.other_scores)),
+            "weights": self.weights,
+            "outcome": self.outcome._asdict(),
+        }
 
-class Model:
-    def __init__(self, parts: Sequence[Part], about: dict[str, Any]) -> None:
+    @staticmethod
+    def from_state(
+        state: dict[str, Any], recipe: RerankRecipe, annotator: Annotator
+    ) -> "RerankSubmodel":
+        index = FeatureIndex.from_state(state["index"], recipe.templates, recipe.options.mode)
+        scores = list(map(OtherScore.from_state, state.get("other_scores", [])))  # from format 2
+        featurizer = Featurizer(
+            annotator, LearnedLexicons.from_state(state["lexicons"]), index, scores
+        )
+        weights, outcome = state["weights"], RerankOutcome(**state["outcome"])
+        require(len(weights) == featurizer.size, "the weights don't fit the features")
+        require(np.abs(weights).max() <= _MAX_WEIGHT, "a weight is too large to add up")
+        held_out = outcome.held_out and HeldOut(*outcome.held_out)
+        tried = [Trial(*each) for each in outcome.tried]
+        return RerankSubmodel(featurizer, weights, outcome._replace(held_out=held_out, tried=tried))
+
+
+class RerankModel:
+    def __init__(self, submodels: Sequence[RerankSubmodel], about: dict[str, Any]) -> None:
         """`about` records the options, and the acoustic scale of the training lists."""
-        self.parts, self.about = parts, about
-        self.annotator = parts[0].featurizer.annotator
-        self.domains = sorted(domain for part in parts for domain in part.domains)
+        self.submodels, self.about = submodels, about
+        self.annotator = submodels[0].featurizer.annotator
+        self.domains = sorted(domain for submodel in submodels for domain in submodel.domains)
 
     @property
     def n_features(self) -> int:
-        return sum(part.outcome.n_features for part in self.parts)
+        return sum(submodel.outcome.n_features for submodel in self.submodels)
 
     @property
     def n_active(self) -> int:
-        return sum(int(np.count_nonzero(part.weights)) for part in self.parts)
+        return sum(int(np.count_nonzero(submodel.weights)) for submodel in self.submodels)
 
     def scores(self, lists: NBestLists, report: Report = no_report) -> Floats:
-        """For each hypothesis. They compare only within a list."""
+        """Each hypothesis's score. Scores are comparable only within a list."""
         self._check(lists)
-        if len(self.parts) == 1:
-            return self.parts[0].scores(lists, report) if len(lists) else lists.scores
+        if len(self.submodels) == 1:
+            return self.submodels[0].scores(lists, report) if len(lists) else lists.scores
         scores = np.empty(len(lists.scores))
-        for part in self.parts:
-            if len(own := lists.in_domains(part.domains)):
-                scores[positions_of(lists.starts, own)[0]] = part.scores(lists.take(own), report)
+        for submodel in self.submodels:
+            if len(own := lists.in_domains(submodel.domains)):
+                scores[positions_of(lists.starts, own)[0]] = submodel.scores(
+                    lists.take(own), report
+                )
         return scores
 
     def choose(self, lists: NBestLists, report: Report = no_report) -> Ints:
         return highest(self.scores(lists, report), lists.starts)
 
     def texts(self, lists: NBestLists, hypotheses: Ints) -> list[str]:
-        """As words, even where the lists have morphs."""
+        """Those hypotheses as words, even where the lists have morphs."""
         words = words_of(lists.hypotheses.take(hypotheses), self.annotator.marked)
         return list(map(" ".join, words))
 
     def named_weights(self) -> dict[str, float]:
-        """Those that aren't 0, from the highest."""
+        """The weights that aren't 0, by feature, from the highest."""
         named: dict[str, float] = {}
-        for part in self.parts:
-            active = np.flatnonzero(part.weights)
-            owner = f"{part.domains[0]}: " if len(self.parts) > 1 else ""
-            names = (owner + name for name in part.featurizer.describe(active))
-            named.update(zip(names, part.weights[active].tolist(), strict=True))
+        for submodel in self.submodels:
+            active = np.flatnonzero(submodel.weights)
+            owner = f"{submodel.domains[0]}: " if len(self.submodels) > 1 else ""
+            names = (owner + name for name in submodel.featurizer.describe(active))
+            named.update(zip(names, submodel.weights[active].tolist(), strict=True))
         return dict(sorted(named.items(), key=lambda item: -item[1]))
 
     def _check(self, lists: NBestLists) -> None:
         self.annotator.check(lists)
-        if len(self.parts) > 1 or self.parts[0].featurizer.index.adapts:
+        if len(self.submodels) > 1 or self.submodels[0].featurizer.index.adapts:
             check_domains(lists, self.domains)
         ours, theirs = self.about["acoustic_scale"], lists.acoustic_scale
         if None not in (ours, theirs) and ours != theirs:
@@ -111,48 +141,30 @@ class Model:
         write_archive(path, pack("reranker", self._state()))
 
     @staticmethod
-    def load(path: PathLike) -> "Model":
-        return read_archive(path, "reranker", lambda state, _: Model._from_state(state))
+    def load(path: PathLike) -> "RerankModel":
+        return read_archive(path, "reranker", lambda state, _: RerankModel._from_state(state))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model._from_state, (self._state(),)
+        return RerankModel._from_state, (self._state(),)
 
     def _state(self) -> dict[str, Any]:
-        parts = [
-            {
-                "lexicons": part.featurizer.lexicons.state(),
-                "index": part.featurizer.index.state(),
-                "other_scores": list(map(list, part.featurizer.other_scores)),
-                "weights": part.weights,
-                "outcome": part.outcome._asdict(),
-            }
-            for part in self.parts
-        ]
-        return {"about": self.about, "annotator": self.annotator.state(), "parts": parts}
+        submodels = [submodel.state() for submodel in self.submodels]
+        return {"about": self.about, "annotator": self.annotator.state(), "parts": submodels}
 
     @staticmethod
-    def _from_state(state: dict[str, Any]) -> "Model":
+    def _from_state(state: dict[str, Any]) -> "RerankModel":
         check_form(state, _FORM)
-        recipe = Recipe.of(**state["about"]["options"])
-        annotator, parts = Annotator.from_state(state["annotator"]), []
-        require(
-            annotator.sources.keys() >= layers_of(recipe.templates).keys(), "a layer is missing"
-        )
-        for part in state["parts"]:
-            index = FeatureIndex.from_state(part["index"], recipe.templates, recipe.mode)
-            scores = list(map(OtherScore.from_state, part.get("other_scores", [])))  # from format 2
-            featurizer = Featurizer(annotator, Lexicons.from_state(part["lexicons"]), index, scores)
-            weights, outcome = part["weights"], Outcome(**part["outcome"])
-            require(len(weights) == featurizer.size, "the weights don't fit the features")
-            require(np.abs(weights).max() <= _HEAVIEST, "a weight is too large to add up")
-            held_out = outcome.held_out and HeldOut(*outcome.held_out)
-            outcome = outcome._replace(held_out=held_out, tried=[Choice(*c) for c in outcome.tried])
-            parts.append(Part(featurizer, weights, outcome))
-        return Model(parts, state["about"])
+        recipe = RerankRecipe(RerankerOptions(**state["about"]["options"]))
+        annotator, needed = Annotator.from_state(state["annotator"]), layers_of(recipe.templates)
+        require(annotator.sources.keys() >= needed.keys(), "a layer is missing")
+        submodels = [RerankSubmodel.from_state(each, recipe, annotator) for each in state["parts"]]
+        return RerankModel(submodels, state["about"])
 
 
-_HEAVIEST = 1e150
-_OUTCOME_FORM = {"score_weight": between(0, _HEAVIEST, NUMBER), "passes": int, "n_features": int}
+Model = RerankModel  # the name in pickles made by 0.2.0
+
+_MAX_WEIGHT = 1e150
+_OUTCOME_FORM = {"score_weight": between(0, _MAX_WEIGHT, NUMBER), "passes": int, "n_features": int}
 _FORM = {
     "about": {"options": dict, "acoustic_scale": NUMBER | None},
     "parts": [{"weights": FLOATS, "outcome": _OUTCOME_FORM}],

@@ -25,7 +25,7 @@ def _together(name: str, *columns: str) -> Template:
     return _template(name, [(column, 0) for column in columns])
 
 
-# Each column is an attribute of `columns.Columns`.
+# Each column is an attribute of `columns.HypothesisColumns`.
 TEMPLATES = {
     template.name: template
     for template in [
@@ -86,22 +86,21 @@ def _names(term: str) -> list[str]:
     known, written = _ARGUMENTS[family], (match[2] or "").lower()
     if (family, written) in (("H2H", "all"), ("M_LD", "")):
         written = ",".join(known)
-    written = _RANGE.sub(lambda ends: ",".join(_digits(int(ends[1]), int(ends[2]))), written)
+    written = _RANGE.sub(_spell_out, written)
     if not set(arguments := written.split(",")) <= set(known):
         choices = f"1 to {known[-1]}" if len(known) == _LONGEST_N_GRAM else ", ".join(known)
-        raise TemplateError(
-            f"Can't read {term!r:.60}. {family} takes {choices}{' or all' * (family == 'H2H')}, "
-            f"as in {family}({','.join(known[:2])})."
-        )
+        choices += " or all" if family == "H2H" else ""
+        example = f"{family}({','.join(known[:2])})"
+        raise TemplateError(f"Can't read {term!r:.60}. {family} takes {choices}, as in {example}.")
     return [f"{family}({argument})" for argument in arguments]
 
 
-def _digits(low: int, high: int) -> list[str]:
-    return [str(number) for number in range(low, high + 1)]
+def _spell_out(ends: re.Match[str]) -> str:
+    return ",".join(map(str, range(int(ends[1]), int(ends[2]) + 1)))
 
 
 def name_of_set(templates: Iterable[Template]) -> str:
-    """The paper's name for them."""
+    """The set's name in the paper's notation, such as `W(1,2)+PoS(1)`."""
     name = "+".join(f"{family}({','.join(own)})" for family, own in _by_family(templates).items())
     return name.replace(",".join(_ARGUMENTS["H2H"]), "all")
 

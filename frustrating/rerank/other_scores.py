@@ -24,7 +24,7 @@ class OtherScore(NamedTuple):
 
     @staticmethod
     def learn(lists: NBestLists) -> list["OtherScore"]:
-        """Those that differ within some list."""
+        """The scores that differ within some list. The others can't help to choose."""
         found = []
         for name in sorted(lists.other_scores):
             gaps = np.abs(_gaps(lists, name))
@@ -39,7 +39,7 @@ class OtherScore(NamedTuple):
         return OtherScore(*state)
 
     def values(self, lists: NBestLists) -> Floats:
-        """For each hypothesis. One that lacks the score counts as its list's median."""
+        """Each hypothesis's feature value. One that lacks the score counts as its list's median."""
         if self.name in lists.other_scores:
             widest = _WIDEST_GAP * self.unit
             return np.asarray(

@@ -10,14 +10,26 @@ If the rival has more errors,  w += Φ(oracle) − Φ(rival).  The paper's updat
 one, it is loss-sensitive: the oracle must lead each hypothesis by more, the worse that one is.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
 from frustrating.kernels import inlined, kernel
-from frustrating.rerank.candidates import Candidates
+from frustrating.options.reranker import MARGINS
 
-MARGINS = {"loss": 16.0, "plain": 0.0}
-"""By update. On DSTC2's dev part, anything from 8 to 32 does about as well."""
+
+class Candidates(NamedTuple):
+    """N-best lists as features. Only differences within a list matter, and its hypotheses are much
+    alike. So each has two rows: the features that it has more of than the list's first hypothesis,
+    and those that it has fewer of."""
+
+    starts: Ints  # (lists + 1,)
+    scores: Floats  # (hypotheses,): the recogniser's, less its first-best's
+    row_starts: Ints  # uint64 (2 * hypotheses + 1,): kernels index faster with unsigned integers
+    features: Ints  # uint32 (entries,)
+    other_scores: Floats  # float32 (hypotheses, scores): the real-valued features
+    other_places: Ints  # (lists, blocks seen): where their weights start, counted from the end
 
 
 @inlined
@@ -50,18 +62,18 @@ class Perceptron:
         self._score_weight, self._margin = score_weight, MARGINS[update]
         self._random = np.random.default_rng(seed)
         self._weights, self._n_visits = np.zeros(size), 0
-        self._early = np.zeros(size)  # each change, times the number of visits before it
+        self._timed_updates = np.zeros(size)  # for averaging: each update × the visits before it
 
     def train_pass(self, candidates: Candidates, errors: Ints, lists: Ints) -> None:
         """Visit each of those lists once, in a random order."""
         order = self._random.permutation(lists)
-        state = (self._weights, self._early, self._n_visits)
+        state = (self._weights, self._timed_updates, self._n_visits)
         _train_pass(candidates, errors, order, self._score_weight, self._margin, *state)
         self._n_visits += len(lists)
 
     def averaged(self) -> Floats:
         """The mean of the weights after each visit."""
-        mean = self._early / -max(self._n_visits, 1)
+        mean = self._timed_updates / -max(self._n_visits, 1)
         mean += self._weights
         return mean
 
@@ -74,7 +86,7 @@ def _train_pass(
     score_weight: float,
     margin: float,
     weights: Floats,
-    early: Floats,
+    timed_updates: Floats,
     n_visits: int,
 ) -> None:
     for number in order:
@@ -94,12 +106,12 @@ def _train_pass(
                 for row in rows:
                     for entry in range(candidates.row_starts[row], candidates.row_starts[row + 1]):
                         weights[candidates.features[entry]] += step
-                        early[candidates.features[entry]] += step * n_visits
+                        timed_updates[candidates.features[entry]] += step * n_visits
             for column in range(candidates.other_scores.shape[1]):
                 gap = (
                     candidates.other_scores[oracle, column] - candidates.other_scores[rival, column]
                 )
                 for place in candidates.other_places[number]:
                     weights[place + column] += gap
-                    early[place + column] += gap * n_visits
+                    timed_updates[place + column] += gap * n_visits
         n_visits += 1

@@ -1,80 +1,40 @@
-"""The options of training a reranker, checked, with their defaults."""
+"""A reranker's checked options, with the templates and the annotation tools that they name."""
 
-import os
-from dataclasses import dataclass, replace
-from functools import cached_property
+from copy import copy
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from frustrating.adaptation import CRF_MODES, check_mode
-from frustrating.clusters.brown import check_settings
 from frustrating.clusters.paths import read_paths
-from frustrating.errors import SettingError, check_choice
-from frustrating.features.templates import Template
-from frustrating.files import PathLike
-from frustrating.options import non_negative, whole_number
-from frustrating.rerank.annotation.annotator import Tools
+from frustrating.errors import DataError, SettingError
+from frustrating.options.reranker import RerankerOptions
+from frustrating.rerank.annotation.analyses import read_analyses
+from frustrating.rerank.annotation.annotator import LAYER_NAMES, LAYER_SOURCES, Annotator
+from frustrating.rerank.annotation.conllu import Parser
+from frustrating.rerank.annotation.morphs import MorphText, Segmenter
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.notation import columns_of, layers_of, name_of_set, parse_features
-from frustrating.rerank.perceptron import MARGINS
-from frustrating.rerank.readers.options import check_paths
 
-_MOST_PASSES = 1_000
-_HEAVIEST_SCORE = 1e100
+_ADVICE = {
+    "marked_morphs": "--marked-morphs if the lists have morphs like 'hizmet +leri'",
+    "morfessor": "--morfessor FILE with text or word counts",
+    "analyses": "--analyses FILE with Oflazer-style analyses",
+    "udpipe": "--udpipe MODEL",
+    "conllu": "--conllu FILE with the hypotheses' parses",
+}
 
 
-@dataclass(frozen=True)
-class Recipe:
-    templates: list[Template]
-    mode: str
-    update: str
-    score_weight: float | None  # chosen on held-out lists, if `None`
-    passes: int | None  # likewise
-    clusters: PathLike | None
-    n_classes: int
-    n_triggers: int
-    seed: int
-    tools: Tools
-
-    @staticmethod
-    def of(
-        features: str = "W(1,2)",
-        *,
-        mode: str = "union",
-        update: str = "loss",
-        score_weight: float | None = None,
-        passes: int | None = None,
-        marked_morphs: bool = False,
-        morfessor: PathLike | None = None,
-        analyses: PathLike | None = None,
-        udpipe: PathLike | None = None,
-        clusters: PathLike | None = None,
-        n_classes: int = 50,
-        n_triggers: int = 1000,
-        seed: int = 0,
-        encoding: str | None = None,
-    ) -> "Recipe":
-        check_choice("update", update, MARGINS)
-        check_settings(n_classes, 1)
-        if score_weight is not None:
-            score_weight = min(non_negative("score_weight", score_weight), _HEAVIEST_SCORE)
-        if passes is not None and (passes := whole_number("passes", passes, 0)) > _MOST_PASSES:
-            raise SettingError(f"passes can be {_MOST_PASSES:,} at most, not {passes:,}.")
-        if marked_morphs not in (True, False):
-            raise SettingError(f"marked_morphs must be True or False, not {marked_morphs!r}.")
-        check_paths(morfessor=morfessor, analyses=analyses, udpipe=udpipe, clusters=clusters)
-        seed = whole_number("seed", seed, 0)
-        return Recipe(
-            parse_features(features),
-            check_mode(mode, CRF_MODES),
-            update,
-            score_weight,
-            passes,
-            clusters,
-            int(n_classes),
-            whole_number("n_triggers", n_triggers),
-            seed,
-            Tools(bool(marked_morphs), morfessor, analyses, udpipe, encoding, seed),
-        )
+class RerankRecipe:
+    def __init__(self, options: RerankerOptions, encoding: str | None = None) -> None:
+        """A mistake in the options shows here, before any data is read."""
+        self.options = options = RerankerOptions(**options.given())
+        self.templates = parse_features(options.features)
+        self.morph_text = text = MorphText(options.morfessor or "", encoding)
+        # Each is loaded or trained when first needed, and only once for all copies of the recipe.
+        self.clusters = cache(lambda: read_paths(options.clusters or "", encoding))
+        self._segmenter = cache(lambda: Segmenter.train(text.counts(), options.seed))
+        self._analyses = cache(lambda: read_analyses(options.analyses or "", encoding))
+        self._parser = cache(self._load_parser)
 
     @property
     def features(self) -> str:
@@ -82,33 +42,46 @@ class Recipe:
 
     @property
     def is_tuned(self) -> bool:
-        return self.passes != 0 and None in (self.passes, self.score_weight)
+        """Whether the number of passes or the score's weight is left to be chosen."""
+        return self.options.passes != 0 and None in (self.options.passes, self.options.score_weight)
 
-    @cached_property
-    def given_clusters(self) -> dict[str, str]:
-        return read_paths(self.clusters, self.tools.encoding) if self.clusters else {}
+    def with_features(self, features: str) -> "RerankRecipe":
+        recipe = copy(self)
+        recipe.templates = parse_features(features)
+        return recipe
 
-    def with_features(self, features: str) -> "Recipe":
-        """It shares the tools, and so all that they have analysed."""
-        return replace(self, templates=parse_features(features))
+    def record(self) -> dict[str, Any]:
+        return self.options.record() | {"features": self.features}
 
     def sources(self, lists: NBestLists) -> dict[str, str]:
-        """Where each layer of annotation that the features need will come from."""
-        needs = layers_of(self.templates)
-        if "brown_classes" in columns_of(self.templates) and self.tools.source_of("morphs", lists):
+        """For each layer of annotation that the features need, the option that will give it."""
+        needs, sources = layers_of(self.templates), {}
+        if "brown_classes" in columns_of(self.templates) and self._source_of("morphs", lists):
             needs.setdefault("morphs", "C_B")
-        return self.tools.sources(needs, lists)
+        for layer, feature in needs.items():
+            if (source := self._source_of(layer, lists)) is None:
+                *others, last = (_ADVICE[source] for source in LAYER_SOURCES[layer])
+                lack = LAYER_NAMES[layer].partition(" (")[0]
+                if lists.treebank.parses:
+                    lack = f"{LAYER_NAMES[layer]}, and no word of the CoNLL-U has any"
+                raise SettingError(f"{feature} needs {lack}. Give {', '.join(others)}, or {last}.")
+            sources[layer] = source
+        return sources
 
-    def files(self) -> dict[str, PathLike]:
-        """By option."""
-        named = {name: getattr(self.tools, name) for name in ("morfessor", "analyses", "udpipe")}
-        return {name: path for name, path in (named | {"clusters": self.clusters}).items() if path}
+    def annotator(self, lists: NBestLists) -> Annotator:
+        sources = self.sources(lists)
+        parser = self._parser() if "udpipe" in sources.values() else None
+        analyses = self._analyses() if "analyses" in sources.values() else {}
+        segmenter = self._segmenter() if "morfessor" in sources.values() else None
+        return Annotator(self.options.marked_morphs, sources, segmenter, analyses, parser)
 
-    def options(self) -> dict[str, Any]:
-        """The arguments of `of`, as a model file records them. Models get shared, so no folders."""
-        names = ("features", "mode", "update", "score_weight", "passes", "n_classes", "n_triggers")
-        return {
-            **{name: getattr(self, name) for name in (*names, "seed")},
-            "marked_morphs": self.tools.marked_morphs,
-            **{name: os.path.basename(path) for name, path in self.files().items()},
-        }
+    def _source_of(self, layer: str, lists: NBestLists) -> str | None:
+        given = vars(self.options) | {"conllu": layer in lists.treebank.fields}
+        return next((source for source in LAYER_SOURCES[layer] if given[source]), None)
+
+    def _load_parser(self) -> Parser:
+        path = self.options.udpipe or ""
+        try:
+            return Parser(Path(path).read_bytes(), str(path))
+        except OSError as error:
+            raise DataError(f"Can't read {path}: {error.strerror}.") from None

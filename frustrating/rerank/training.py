@@ -1,12 +1,10 @@
-"""From lists with references to a model."""
-
-from typing import NamedTuple
+"""Training a reranker: count errors, extract features, tune, and run the perceptron."""
 
 import numpy as np
 
 import frustrating
 from frustrating.adaptation import trained_together
-from frustrating.arrays import Bools, Floats, Ints
+from frustrating.arrays import Bools
 from frustrating.corpus.corpus import DEFAULT_DOMAIN
 from frustrating.corpus.split import hold_out_sentences
 from frustrating.errors import DataError
@@ -17,11 +15,11 @@ from frustrating.rerank.featurizer import Featurizer
 from frustrating.rerank.index import FeatureIndex
 from frustrating.rerank.lexicons import learn_lexicons
 from frustrating.rerank.lists import NBestLists
-from frustrating.rerank.model import Model, Outcome, Part, check_domains
+from frustrating.rerank.model import RerankModel, RerankOutcome, RerankSubmodel, check_domains
 from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import Perceptron
-from frustrating.rerank.recipe import Recipe
-from frustrating.rerank.tuning import Examples, best_of, tune
+from frustrating.rerank.recipe import RerankRecipe
+from frustrating.rerank.tuning import TrainingLists, best_of, tune
 from frustrating.rerank.wer import count_errors
 
 HELD_OUT_SHARE = 0.1
@@ -29,12 +27,12 @@ HELD_OUT_SHARE = 0.1
 
 def train_model(
     train: NBestLists,
-    recipe: Recipe,
+    recipe: RerankRecipe,
     dev: NBestLists | None = None,
     jobs: int | None = None,
     report: Report = no_report,
     audited: bool = False,
-) -> Model:
+) -> RerankModel:
     """Settings are chosen on `dev`. Without it, they are chosen on a share of `train`, and the
     model is then trained on all of `train`."""
     if not len(train):
@@ -42,24 +40,22 @@ def train_model(
     train.check_references()
     if not audited:
         audit(train, recipe)
-    threads, domains = count_threads(jobs), sorted(set(train.domains))
-    if dev and recipe.mode != "union" and len(domains) > 1:
+    threads, mode, domains = count_threads(jobs), recipe.options.mode, sorted(set(train.domains))
+    if dev and mode != "union" and len(domains) > 1:
         check_domains(dev, domains)
     report("Preparing the annotation", 0, 0)
-    annotator = recipe.tools.annotator(recipe.sources(train))
+    annotator = recipe.annotator(train)
     if dev:
         annotator.check(dev)
-    trainer = _Trainer(recipe, annotator, threads, report)
-    groups = trained_together(recipe.mode, domains)
-    if len(groups) == 1:
-        parts = [trainer.train(train, dev)]
-    else:
-        parts = [
-            trainer.train(train.take(train.in_domains(own)), dev and dev.take(dev.in_domains(own)))
-            for own in groups
-        ]
+    submodels, groups = [], trained_together(mode, domains)
+    for group in groups:
+        own, own_dev = train, dev
+        if len(groups) > 1:
+            own = train.take(train.in_domains(group))
+            own_dev = dev and dev.take(dev.in_domains(group))
+        submodels.append(_train_submodel(own, own_dev, recipe, annotator, threads, report))
     about = {"version": frustrating.__version__, "acoustic_scale": train.acoustic_scale}
-    return Model(parts, about | {"options": recipe.options()})
+    return RerankModel(submodels, about | {"options": recipe.record()})
 
 
 def hold_out_lists(lists: NBestLists, share: float, seed: int, advice: str) -> Bools:
@@ -74,59 +70,54 @@ def hold_out_lists(lists: NBestLists, share: float, seed: int, advice: str) -> B
         ) from None
 
 
-class _Trainer(NamedTuple):
-    recipe: Recipe
-    annotator: Annotator
-    threads: int
-    report: Report
+def _train_submodel(
+    lists: NBestLists,
+    dev: NBestLists | None,
+    recipe: RerankRecipe,
+    annotator: Annotator,
+    threads: int,
+    report: Report,
+) -> RerankSubmodel:
+    options, held = recipe.options, np.zeros(len(lists), bool)
+    if recipe.is_tuned and not dev:
+        advice = "Add lists or a dev part, or give both --passes and --score-weight."
+        held = hold_out_lists(lists, HELD_OUT_SHARE, options.seed, advice)
+    not_held = np.flatnonzero(~held)
+    report("Counting errors", 0, 0)
+    errors = count_errors(lists, annotator.marked, threads)
 
-    def train(self, lists: NBestLists, dev: NBestLists | None) -> Part:
-        recipe, held = self.recipe, np.zeros(len(lists), bool)
-        if recipe.is_tuned and not dev:
-            advice = "Add lists or a dev part, or give both --passes and --score-weight."
-            held = hold_out_lists(lists, HELD_OUT_SHARE, recipe.seed, advice)
-        self.report("Counting errors", 0, 0)
-        errors = count_errors(lists, self.annotator.marked, self.threads)
+    report("Preparing features", 0, 0)
+    oracles, first_best = errors.oracles(lists)[not_held], lists.first_best()[not_held]
+    lexicons = learn_lexicons(lists, oracles, first_best, recipe, annotator)
+    other_scores = OtherScore.learn(lists.take(not_held)) if lists.other_scores else []
+    index = FeatureIndex(recipe.templates, options.mode, sorted(set(lists.domains)))
+    featurizer = Featurizer(annotator, lexicons, index, other_scores)
+    candidates = featurizer.candidates(lists, report)
+    index.stop_growing()
 
-        self.report("Preparing features", 0, 0)
-        oracles, first_best = errors.oracles(lists)[~held], lists.first_best()[~held]
-        lexicons = learn_lexicons(lists, oracles, first_best, recipe, self.annotator)
-        other_scores = (
-            OtherScore.learn(lists.take(np.flatnonzero(~held))) if lists.other_scores else []
+    held_out = TrainingLists(candidates, errors, np.flatnonzero(held))
+    if dev:
+        dev_errors = count_errors(dev, annotator.marked, threads)
+        held_out = TrainingLists(
+            featurizer.candidates(dev, report), dev_errors, np.arange(len(dev))
         )
-        index = FeatureIndex(recipe.templates, recipe.mode, sorted(set(lists.domains)))
-        featurizer = Featurizer(self.annotator, lexicons, index, other_scores)
-        every = Examples(featurizer.candidates(lists, self.report), errors, np.arange(len(lists)))
-        index.stop_growing()
+    passes, score_weight, tried = options.passes or 0, options.score_weight or 0.0, []
+    if recipe.is_tuned:
+        train = TrainingLists(candidates, errors, not_held)
+        tried = tune(train, held_out, featurizer.size, options, threads, report)
+        n_errors, passes, score_weight = best_of(tried, options)
+    score_weight = score_weight if passes else 1.0
 
-        held_out = every._replace(lists=np.flatnonzero(held))
-        if dev:
-            errors = count_errors(dev, self.annotator.marked, self.threads)
-            held_out = Examples(
-                featurizer.candidates(dev, self.report), errors, np.arange(len(dev))
-            )
-        weights, outcome = self._learn(every, np.flatnonzero(~held), held_out, featurizer)
-        return Part(*featurizer.pruned(weights), outcome)
+    perceptron = Perceptron(featurizer.size, score_weight, options.update, options.seed)
+    for done in range(passes):
+        report("Training", done, passes)
+        perceptron.train_pass(candidates, errors.counts, np.arange(len(lists)))
+    weights = perceptron.averaged()
 
-    def _learn(
-        self, every: Examples, not_held: Ints, held_out: Examples, featurizer: Featurizer
-    ) -> tuple[Floats, Outcome]:
-        recipe, tried, errors = self.recipe, [], None
-        passes, score_weight = recipe.passes or 0, recipe.score_weight or 0.0
-        if recipe.is_tuned:
-            train = every._replace(lists=not_held)
-            tried = tune(train, held_out, featurizer.size, recipe, self.threads, self.report)
-            errors, passes, score_weight = best_of(tried, recipe)
-        score_weight = score_weight if passes else 1.0
-
-        perceptron = Perceptron(featurizer.size, score_weight, recipe.update, recipe.seed)
-        for done in range(passes):
-            self.report("Training", done, passes)
-            perceptron.train_pass(every.candidates, every.errors.counts, every.lists)
-        weights, judged = perceptron.averaged(), None
-        if len(held_out.lists):
-            # After tuning, its figure stands: these weights may have seen the held-out lists.
-            errors = held_out.errors_with(weights, score_weight) if errors is None else errors
-            judged = held_out.summary(errors)
-        n_features = featurizer.index.count_features() + featurizer.size - featurizer.index.size
-        return weights, Outcome(score_weight, passes, n_features, judged, tried)
+    # Tuning's count of errors is kept, since the final weights may have seen the held-out lists.
+    if not recipe.is_tuned and dev:
+        n_errors = held_out.errors_with(weights, score_weight)
+    summary = held_out.summary(n_errors) if recipe.is_tuned or dev else None
+    n_features = index.count_features() + featurizer.size - index.size
+    outcome = RerankOutcome(score_weight, passes, n_features, summary, tried)
+    return RerankSubmodel(*featurizer.pruned(weights), outcome)

@@ -1,4 +1,4 @@
-"""M_LD: pairs of morphs in different words, at any distance, where one foretells the other.
+"""M_LD: pairs of morphs in different words, at any distance, where one predicts the other.
 
 The pairs are chosen by Dunning's likelihood ratio (Manning and Schütze 1999): of all
 ordered pairs in the text, is the second morph likelier after the first than after the others?

@@ -6,15 +6,14 @@ import numpy as np
 
 from frustrating.arrays import Floats, Ints, positions_of
 from frustrating.jobs import Report, thread_map
-from frustrating.rerank.candidates import Candidates
+from frustrating.options.reranker import RerankerOptions
 from frustrating.rerank.lists import highest
-from frustrating.rerank.perceptron import Perceptron, learned_scores
-from frustrating.rerank.recipe import Recipe
-from frustrating.rerank.wer import Errors
+from frustrating.rerank.perceptron import Candidates, Perceptron, learned_scores
+from frustrating.rerank.wer import WordErrors
 
 _MOST_PASSES = 10
 _PATIENCE = 2  # passes without a gain, after which a weight's run ends
-_LEADS = [256, 128, 64, 32, 16, 8, 4, 2, 1]
+_LEADS = [256, 128, 64, 32, 16, 8, 4, 2, 1]  # to try: a typical gap in score, times its weight
 _MOST_WEIGHTS_AT_ONCE = 40_000_000  # over all threads, at 24 bytes each
 
 
@@ -28,13 +27,15 @@ class HeldOut(NamedTuple):
     oracle: int
 
 
-class Examples(NamedTuple):
+class TrainingLists(NamedTuple):
+    """Lists to train or tune on: their features, and each hypothesis's word errors."""
+
     candidates: Candidates
-    errors: Errors
+    errors: WordErrors
     lists: Ints  # the ones to use
 
     def errors_with(self, weights: Floats | None, score_weight: float = 1.0) -> int:
-        """In the hypotheses that those weights choose or, without any, in the first-best."""
+        """The errors of the hypotheses that those weights choose, or else of the first-best."""
         hypotheses, starts = positions_of(self.candidates.starts, self.lists)
         scores = score_weight * self.candidates.scores[hypotheses]
         if weights is not None:
@@ -47,25 +48,30 @@ class Examples(NamedTuple):
         return HeldOut(len(self.lists), words, self.errors_with(None), reranked, oracle)
 
 
-class Choice(NamedTuple):
+class Trial(NamedTuple):
     errors: int  # on the held-out lists
     passes: int
     score_weight: float
 
 
 def tune(
-    train: Examples, held_out: Examples, size: int, recipe: Recipe, threads: int, report: Report
-) -> list[Choice]:
+    train: TrainingLists,
+    held_out: TrainingLists,
+    size: int,
+    options: RerankerOptions,
+    threads: int,
+    report: Report,
+) -> list[Trial]:
     """The errors after every pass that was made. The first is the recogniser's, after none."""
 
-    def run(score_weight: float) -> list[Choice]:
-        perceptron = Perceptron(size, score_weight, recipe.update, recipe.seed)
-        own: list[Choice] = []
-        for passes in range(1, (recipe.passes or _MOST_PASSES) + 1):
+    def run(score_weight: float) -> list[Trial]:
+        perceptron = Perceptron(size, score_weight, options.update, options.seed)
+        own: list[Trial] = []
+        for passes in range(1, (options.passes or _MOST_PASSES) + 1):
             perceptron.train_pass(train.candidates, train.errors.counts, train.lists)
             errors = held_out.errors_with(perceptron.averaged(), score_weight)
-            own.append(Choice(errors, passes, score_weight))
-            if recipe.passes is None and passes - min(own).passes >= _PATIENCE:
+            own.append(Trial(errors, passes, score_weight))
+            if options.passes is None and passes - min(own).passes >= _PATIENCE:
                 break
         return own
 
@@ -75,30 +81,30 @@ def tune(
                 report("Choosing the score's weight", done, len(weights))
                 tried.extend(choices)
 
-    tried = [Choice(held_out.errors_with(None), 0, 1.0)]
-    if recipe.score_weight is not None:
-        run_all([recipe.score_weight])
+    tried = [Trial(held_out.errors_with(None), 0, 1.0)]
+    if options.score_weight is not None:
+        run_all([options.score_weight])
     elif (lead := _typical_lead(train.candidates.scores)) is None:
         run_all([1.0])
     else:
         run_all([_rounded(worth / lead) for worth in _LEADS])
-        best = best_of(tried[1:], recipe).score_weight
+        best = best_of(tried[1:], options).score_weight
         run_all([_rounded(best * 2**0.5), _rounded(best / 2**0.5)])
     return tried
 
 
-def best_of(tried: list[Choice], recipe: Recipe) -> Choice:
+def best_of(tried: list[Trial], options: RerankerOptions) -> Trial:
     """Of equals, the one with the fewest passes, and then the one tried first."""
-    allowed = [choice for choice in tried if recipe.passes in (None, choice.passes)]
+    allowed = [choice for choice in tried if options.passes in (None, choice.passes)]
     return min(allowed, key=lambda choice: (choice.errors, choice.passes))
 
 
 def _typical_lead(scores: Floats) -> float | None:
-    """Of a first-best over another hypothesis. Recognisers score on any scale, so this sets it."""
+    """The median gap from a first-best's score to another's, which tells the recogniser's scale."""
     leads = -scores[scores < 0]
     return max(float(np.median(leads)), 1e-100) if len(leads) else None
 
 
 def _rounded(weight: float) -> float:
-    """So that it can be typed as an option."""
+    """To three digits, so that the user can type it as --score-weight."""
     return float(f"{weight:.3g}")

@@ -1,5 +1,7 @@
-"""Word errors: the fewest substitutions, insertions and deletions that give the reference."""
+"""Word error rates, and the test of whether two systems differ in them."""
 
+import math
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,8 +14,13 @@ from frustrating.corpus.column import Column
 from frustrating.rerank.annotation.pieces import composed, words_of
 from frustrating.rerank.lists import NBestLists, highest
 
+_BOUNDARY_WORDS = 2
+Sentences = Iterable[list[str]]
 
-class Errors(NamedTuple):
+
+class WordErrors(NamedTuple):
+    """The fewest substitutions, insertions and deletions that give each reference."""
+
     counts: Ints  # int32 (hypotheses,)
     words: Ints  # (lists,): in the reference
 
@@ -31,31 +38,63 @@ def word_error_rate(errors: int, words: int) -> float | None:
     return 100 * errors / words if words else None
 
 
-def count_errors(lists: NBestLists, marked: bool, threads: int = 1) -> Errors:
+def count_errors(lists: NBestLists, marked: bool, threads: int = 1) -> WordErrors:
     """`marked` morphs are joined into words first."""
     lists.check_references()
     counts: list[Ints] = [np.empty(0, np.int32)]
     words: list[Ints] = [np.empty(0, np.int64)]
     for batch in lists.batches():
         references = words_of(composed(batch.references), marked)
-        # A word becomes a letter. Those that no reference has are wrong alike, so they share one.
+        # Each word becomes one character, for rapidfuzz. Words in no reference all share one.
         letters = {word: letter for letter, word in enumerate(references.types, 1)}
-        truths = np.array(_spelled(references, letters), object)[row_of_each(batch.starts)]
+        truths = np.array(_spelled(references, letters), object)[row_of_each(batch.starts)].tolist()
         guesses = _spelled(words_of(composed(batch.hypotheses), marked), letters)
         counts.append(
-            cpdist(
-                truths.tolist(),
-                guesses,
-                scorer=Levenshtein.distance,
-                dtype=np.int32,
-                workers=threads,
-            )
+            cpdist(truths, guesses, scorer=Levenshtein.distance, dtype=np.int32, workers=threads)
         )
         words.append(references.lengths)
-    return Errors(np.concatenate(counts), np.concatenate(words))
+    return WordErrors(np.concatenate(counts), np.concatenate(words))
 
 
 def _spelled(words: Column, letters: dict[str, int]) -> list[str]:
     codes = np.array([letters.get(word, 0) for word in words.types], "<u4")[words.ids]
     text = codes.tobytes().decode("utf-32-le", "surrogatepass")
     return [text[start:end] for start, end in pairwise(words.starts.tolist())]
+
+
+class MatchedPairs(NamedTuple):
+    segments: int
+    mean: float  # of the baseline's errors less the system's
+    z: float
+    p: float  # two-sided
+
+
+def matched_pairs(references: Sentences, system: Sentences, baseline: Sentences) -> MatchedPairs:
+    """NIST's matched-pairs sentence-segment word error test, MAPSSWE (Gillick and Cox 1989).
+
+    A sentence is cut wherever both systems have two words in a row right, so that segments' errors
+    are nearly independent. Over the segments with an error, the mean difference in errors, divided
+    by its standard error, is normal if neither system is better.
+    """
+    differences: list[int] = []
+    for reference, ours, theirs in zip(references, system, baseline, strict=True):
+        right_from = -_BOUNDARY_WORDS  # the word after the latest error
+        errors = _errors(reference, ours, -1) + _errors(reference, theirs, 1)
+        for start, end, sign in sorted(errors):
+            if start - right_from >= _BOUNDARY_WORDS:
+                differences.append(0)
+            differences[-1] += sign
+            right_from = end
+    if not any(differences):
+        return MatchedPairs(len(differences), 0.0, 0.0, 1.0)
+    mean = float(np.mean(differences))
+    # If all are equal, their spread is taken about 0, which is the mean that is being tested.
+    spread = float(np.std(differences, ddof=1)) if len(set(differences)) > 1 else abs(mean)
+    z = mean / spread * math.sqrt(len(differences))
+    return MatchedPairs(len(differences), mean, z, math.erfc(abs(z) / math.sqrt(2)))
+
+
+def _errors(reference: list[str], hypothesis: list[str], sign: int) -> list[tuple[int, int, int]]:
+    """The span of the reference that each error covers. An insertion's is empty."""
+    edits = Levenshtein.editops(reference, hypothesis)
+    return [(edit.src_pos, edit.src_pos + (edit.tag != "insert"), sign) for edit in edits]

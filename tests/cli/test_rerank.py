@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from frustrating import FrustratingError, Reranker
 from frustrating.cli import app
 from frustrating.files import SAMPLES
+from frustrating.options.reranker import ListOptions, RerankerOptions
 
 
 @pytest.fixture
@@ -153,3 +154,12 @@ def test_a_mistake_is_explained_and_writes_nothing(run, tmp_path, line, message)
 def test_the_commands_import_nothing_heavy_until_they_run():
     program = "import sys, frustrating.cli; print({'numpy', 'frustrating.rerank'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_each_option_is_a_parameter_and_a_flag_under_its_heading(run):
+    assert set(Reranker().get_params()) == {*RerankerOptions.declared(), "n_jobs"}
+    for shown in (run("fit --help"), run("compare --help")):
+        for options in (RerankerOptions, ListOptions):
+            for name, option in options.declared().items():
+                section = shown.partition(f"\n{option.group}:\n")[2].partition("\n\n")[0]
+                assert f"  {options.flag(name)} " in section

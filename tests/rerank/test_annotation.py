@@ -13,13 +13,11 @@ import pytest
 from benchmarks.rerank_simulation import Recogniser, read_sentences
 from benchmarks.rerank_udpipe import read_treebank, train_udpipe
 from frustrating import FrustratingError, Reranker, read_nbest
-from frustrating.rerank.annotation.conllu import Treebank
+from frustrating.options.reranker import ListOptions, RerankerOptions
+from frustrating.rerank.annotation.analyses import Token
+from frustrating.rerank.annotation.conllu import Parser, Treebank
 from frustrating.rerank.annotation.morphs import MorphText
-from frustrating.rerank.annotation.tokens import Token
-from frustrating.rerank.annotation.udpipe import Parser
 from frustrating.rerank.comparison import USUAL_SETS, compare
-from frustrating.rerank.readers.options import ListOptions
-from frustrating.rerank.recipe import Recipe
 
 NOUNS, VERBS = ["cat", "dog", "bird", "fish"], ["sleep", "walk", "sing"]
 STEMS = ["kitap", "okul", "masa", "araba", "kapı", "sınıf", "orman", "bardak"]
@@ -77,7 +75,7 @@ def test_each_distinct_hypothesis_is_analysed_once(udpipe, scrambled, tmp_path, 
     )
     path = tmp_path / "lists.jsonl"
     path.write_text("\n".join(map(json.dumps, scrambled * 2)))
-    compare(path, ["PoS(1)", "H2H(all)"], Recipe.of(udpipe=udpipe), ListOptions())
+    compare(path, ["PoS(1)", "H2H(all)"], RerankerOptions(udpipe=udpipe), ListOptions())
     assert len(analysed) == len(set(map(tuple, analysed))) == 2 * len(scrambled) + 1
 
 
@@ -224,12 +222,12 @@ def test_the_turkish_path_on_lists_simulated_from_real_text(public_data, tmp_pat
     (tmp_path / "text").write_text("\n".join(map(" ".join, sentences)), "utf-8")
     treebanks = public_data / "treebanks"
     treebank = read_treebank(treebanks / "tr_boun-ud-dev.conllu.gz", 100)
-    recipe = Recipe.of(
+    options = RerankerOptions(
         morfessor=tmp_path / "text",
         analyses=treebanks / "trmor2016.test.gz",
         udpipe=train_udpipe(treebank, tmp_path / "tr.udpipe"),
     )
-    results = compare(tmp_path / "lists.jsonl", [], recipe, ListOptions())
+    results = compare(tmp_path / "lists.jsonl", [], options, ListOptions())
     assert [line.name for line in results.sets] == list(USUAL_SETS)
     features = {line.name: line.features for line in results.sets}
     for name in USUAL_SETS:

@@ -9,12 +9,13 @@ from frustrating.rerank.annotation.conllu import Treebank
 from frustrating.rerank.lists import ListsBuilder, Utterance
 
 
-def test_other_scores_stay_with_their_hypotheses():
+def test_other_scores_stay_with_their_hypotheses(tmp_path):
+    file, others = tmp_path / "lists", [{"am": 4.0, "lm": 0.0}]
     builder = ListsBuilder(Treebank())
-    builder.add(Utterance("", "a", ["a1"], [-1.0]))
+    builder.add(Utterance("", "a", ["a1"], [-1.0], joins_within=file))
     builder.add(Utterance("", "b", ["b1", "b2"], [-1.0, -2.0], other_scores=[{"lm": 3.0}, {}]))
     builder.add(Utterance("", "c"))
-    builder.add(Utterance("", "a", ["a2"], [-5.0], other_scores=[{"am": 4.0, "lm": 0.0}]), 0)
+    builder.add(Utterance("", "a", ["a2"], [-5.0], other_scores=others, joins_within=file))
     assert [each["hypotheses"] for each in builder.build()[::-1]] == [
         [{"text": "", "score": 0.0}],
         [{"text": "b1", "score": -1.0, "lm": 3.0}, {"text": "b2", "score": -2.0}],

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from frustrating import FrustratingError, read_nbest
 from frustrating.errors import MAX_HYPOTHESIS_TOKENS
+from frustrating.options.reranker import ListOptions
 from frustrating.rerank import splitting
-from frustrating.rerank.readers.options import ListOptions
 from frustrating.rerank.readers.reading import read_to_rerank
 
 EXPECTED = [
@@ -221,7 +221,7 @@ def test_reranking_says_when_it_takes_training_lists_too(write, caplog):
 
 
 def test_companions_are_paths(write):
-    with pytest.raises(FrustratingError, match="references must be the path of a file"):
+    with pytest.raises(FrustratingError, match="references must be a string or a path"):
         read_nbest(write("nbest", MOSES), references=["call home", "dial +44"])
 
 

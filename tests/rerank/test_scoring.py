@@ -11,11 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from frustrating import read_nbest
+from frustrating.cli.rerank.apply import WRITERS
 from frustrating.rerank import lists as lists_module
-from frustrating.rerank.mapsswe import matched_pairs
-from frustrating.rerank.readers.home import lists_of
-from frustrating.rerank.wer import count_errors
-from frustrating.rerank.writing import WRITERS
+from frustrating.rerank.readers.json_lists import lists_of
+from frustrating.rerank.wer import count_errors, matched_pairs
 
 texts = st.lists(st.sampled_from(["a", "A", "b", "ab", "ç", "+44", "語"]), max_size=6).map(" ".join)
 

@@ -15,8 +15,8 @@ from sklearn.model_selection import cross_val_score
 from benchmarks import rerank_plain as plain
 from frustrating import FrustratingError, Reranker, read_nbest
 from frustrating.model.archive import pack, write_archive
+from frustrating.options.reranker import MARGINS
 from frustrating.rerank import lists as lists_module
-from frustrating.rerank.perceptron import MARGINS
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -61,7 +61,7 @@ def test_it_learns_what_a_plain_perceptron_does(lists, update, daume):
 
 def test_the_settings_chosen_are_the_best_on_dev(sample):
     reranker = Reranker().fit(sample["train"], dev=sample["dev"])
-    outcome = reranker.model_.parts[0].outcome
+    outcome = reranker.model_.submodels[0].outcome
     train, dev = (list(map(plain.prepare, sample[part])) for part in ("train", "dev"))
     *_, weights = plain.train(train, reranker.score_weight_, MARGINS["loss"], reranker.passes_)
     assert plain.count_errors(dev, weights, reranker.score_weight_) == min(outcome.tried).errors
@@ -90,9 +90,9 @@ def test_what_doesnt_help_falls_back_to_the_recogniser():
 
 def test_without_dev_it_holds_some_out_and_then_trains_on_all(sample):
     tuned = Reranker().fit(sample["train"])
-    assert tuned.model_.parts[0].outcome.held_out.lists == pytest.approx(28, abs=3)
+    assert tuned.model_.submodels[0].outcome.held_out.lists == pytest.approx(28, abs=3)
     fixed = Reranker(passes=tuned.passes_, score_weight=tuned.score_weight_).fit(sample["train"])
-    assert fixed.model_.parts[0].outcome.held_out is None
+    assert fixed.model_.submodels[0].outcome.held_out is None
     assert fixed.weights_ == tuned.weights_
 
 

@@ -1,15 +1,46 @@
-"""A morphological analyser's output: a word and its analyses a line, the right one first."""
+"""Morphological analyses in Oflazer's notation, and files of them.
+
+    art+Verb^DB+Verb+Caus^DB+Verb+Pass+Pos+Fut+A3sg
+
+Derivation boundaries (^DB) separate the inflectional groups. As in the paper's Figure 1, the word's
+tag is that of its last group, and a group is named by its features without the tag: Caus, then
+Pass+Pos+Fut+A3sg. A file has a word and its analyses on each line, the right one first.
+"""
 
 import re
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.corpus.readers.lines import name_of, read_lines
 from frustrating.errors import DataError
 from frustrating.files import PathLike
-from frustrating.rerank.annotation.tokens import Token, read_analysis
 
 _QUOTED = re.compile('^"(.+)"$')
+_ANALYSIS = re.compile(r"(.+?)\+([A-Z][a-z]\S*)")
+BOUNDARY = "^DB+"
+
+
+class Token(NamedTuple):
+    """A word's annotation. An empty field is unknown."""
+
+    root: str = ""
+    tag: str = ""
+    groups: tuple[str, ...] = ()
+    morphs: tuple[str, ...] = ()
+    relation: str = ""
+    head: int = 0  # counted from 1, with 0 for none
+
+
+Parse = tuple[Token, ...]
+
+
+def read_analysis(text: str) -> Token | None:
+    """`None` if the text is not an analysis."""
+    if not (match := _ANALYSIS.fullmatch(text)):
+        return None
+    groups = [group.partition("+") for group in match[2].split(BOUNDARY)]
+    return Token(match[1], groups[-1][0], tuple(features for *_, features in groups if features))
 
 
 def read_analyses(path: PathLike, encoding: str | None) -> dict[str, str]:

@@ -1,13 +1,15 @@
-"""Parses in CoNLL-U, each found again by its words."""
+"""Dependency parses: read from CoNLL-U, or made by a UDPipe 1 model."""
 
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from pathlib import Path
 
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.readers.conll import split_on_spaces
-from frustrating.errors import DataError
-from frustrating.rerank.annotation.tokens import BOUNDARY, Parse, Token, read_analysis
+from frustrating.errors import DataError, import_extra
+from frustrating.rerank.annotation.analyses import BOUNDARY, Parse, Token, read_analysis
 
 Row = tuple[int, list[str]]  # a line's number and its ten cells
 _N_COLUMNS = 10
@@ -16,6 +18,8 @@ _ID_AND_HEAD = re.compile(r"\d+(?:-\d{1,9})? (?:_|\d{1,9})")
 
 
 class Treebank:
+    """Parses, looked up by their words."""
+
     def __init__(self) -> None:
         self.parses: dict[str, Parse] = {}  # by the words, with spaces between them
         self.fields: set[str] = set()  # those of `Token` that some word has
@@ -40,7 +44,7 @@ class Treebank:
                 rows = []
 
     def keep(self, words: Sequence[str], tokens: Iterable[Token]) -> Parse:
-        """The first parse of a sentence stands."""
+        """Store a parse, unless the sentence has one already. Gives the stored one."""
         return self.parses.setdefault(" ".join(words), tuple(map(self._shared, tokens)))
 
     def _shared(self, token: Token) -> Token:
@@ -50,7 +54,45 @@ class Treebank:
         return self._tokens[token]
 
 
-def token_of(
+class Parser:
+    """UDPipe. It analyses each distinct sentence once, and never splits its words further."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self.content, self._name = content, name
+        self._udpipe = import_extra("ufal.udpipe")
+        with tempfile.TemporaryDirectory() as folder:  # UDPipe loads only from a path
+            (copy := Path(folder, "model")).write_bytes(content)
+            self._model = self._udpipe.Model.load(str(copy))
+        if self._model is None:
+            raise DataError(f"{name} is not a UDPipe 1 model, or is damaged.")
+        self._steps = [self._model.tag]
+        self._seen = Treebank()
+
+    def find_heads(self) -> None:
+        """Parse as well as tag from now on, which takes longer."""
+        if len(self._steps) == 1:
+            self._steps.append(self._model.parse)
+            self._seen = Treebank()
+
+    def parse(self, words: list[str]) -> Parse:
+        known = self._seen.parses.get(" ".join(words))
+        return self._analyse(words) if known is None else known
+
+    def _analyse(self, words: list[str]) -> Parse:
+        sentence, error = self._udpipe.Sentence(), self._udpipe.ProcessingError()
+        for word in words:
+            sentence.addWord(word)
+        for step in self._steps:
+            if not step(sentence, self._udpipe.Model.DEFAULT, error):
+                raise DataError(f"{self._name} can't give what the features need: {error.message}")
+        tokens = [
+            _token_of(each.lemma, each.upostag, each.xpostag, each.feats, each.head, each.deprel)
+            for each in list(sentence.words)[1:]
+        ]
+        return self._seen.keep(words, tokens)
+
+
+def _token_of(
     lemma: str, upos: str, xpos: str, feats: str, head: int, relation: str, misc: str = ""
 ) -> Token:
     """An Oflazer analysis, as XPOS or as Analysis= in MISC, gives the groups, and whatever else
@@ -87,7 +129,7 @@ def _sentence(rows: list[Row], place: str) -> tuple[list[str], list[Token]]:
             joined_until = int(last or first)
         if not last:
             word_of[index] = len(words)
-            token = token_of(lemma, upos, xpos, feats, int(head.strip("_") or 0), relation, misc)
+            token = _token_of(lemma, upos, xpos, feats, int(head.strip("_") or 0), relation, misc)
             pieces[-1].append(token)
     try:
         return words, [_joined(own, n, word_of) for n, own in enumerate(pieces, 1)]
@@ -98,7 +140,7 @@ def _sentence(rows: list[Row], place: str) -> tuple[list[str], list[Token]]:
 
 
 def _joined(pieces: list[Token], number: int, word_of: dict[str, int]) -> Token:
-    """The piece that heads the others speaks for the word, which has the groups of them all."""
+    """A multiword token has the groups and morphs of all its pieces, and the rest of their head."""
     main = next((each for each in pieces if word_of[str(each.head)] != number), pieces[0])
     return main._replace(
         groups=tuple(chain.from_iterable(each.groups for each in pieces)),

@@ -40,7 +40,7 @@ class Pieces(NamedTuple):
 
 
 def with_marks(morphs: Iterable[str]) -> list[str]:
-    return [MARK * (number > 0) + morph for number, morph in enumerate(morphs)]
+    return [MARK + morph if number else morph for number, morph in enumerate(morphs)]
 
 
 def composed(tokens: Column) -> Column:

@@ -38,7 +38,7 @@ class Companions:
         self._parts = parts_by_name(path, list(self.roles))
 
     def of(self, lists: DataFile, role: str) -> tuple[Path, ...]:
-        """Of the files that aren't named for another part, those whose paths are most alike."""
+        """The files in that role whose paths are most like the lists', and not of another part."""
         likeness = {
             file: (
                 not _may_be_output(file),

@@ -15,23 +15,22 @@ from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, SettingError
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
+from frustrating.options.reranker import ListOptions
 from frustrating.rerank.annotation.conllu import Treebank
 from frustrating.rerank.lists import ListsBuilder, NBestLists, Utterance
 from frustrating.rerank.readers import kaldi
 from frustrating.rerank.readers.companions import Companions
-from frustrating.rerank.readers.home import read_json_lists
+from frustrating.rerank.readers.json_lists import read_json_lists
 from frustrating.rerank.readers.moses import SEPARATOR, read_moses
-from frustrating.rerank.readers.options import ListOptions
 from frustrating.rerank.readers.references import read_references
 from frustrating.text import counted
 
 log = logging.getLogger(__name__)
 
-ListNumbers = dict[str | int, int] | None
-"""The lists that a file has begun, by id, in formats where a list's lines may lie apart."""
 
+class ListReader:
+    """Reads the files of lists under a path, each with its references, costs and parses."""
 
-class Reader:
     def __init__(
         self,
         path: PathLike,
@@ -39,11 +38,12 @@ class Reader:
         finds_references: bool,
         usual_scale: float | None = None,
     ) -> None:
+        options.given()  # checks them
         self._options, self._finds_references = options, finds_references
         scales = (options.acoustic_scale, usual_scale, kaldi.ACOUSTIC_SCALE)
         self._scale = float(next(scale for scale in scales if scale is not None))
         folder = Path(path) if isinstance(path, str | os.PathLike) else Path()
-        self._companions = Companions(folder, options.named)
+        self._companions = Companions(folder, options.files().values())
         # Only JSON Lines has a suffix by which --format could choose between twins.
         format = "jsonl" if options.format == "jsonl" else None
         self._read_options = ReadOptions(
@@ -66,7 +66,7 @@ class Reader:
     def build(self, builder: ListsBuilder) -> NBestLists:
         return builder.build(self._scale if self._has_costs else None)
 
-    def utterances(self, file: DataFile) -> Iterator[tuple[Utterance, ListNumbers]]:
+    def utterances(self, file: DataFile) -> Iterator[Utterance]:
         for path in self._paths(file, "conllu"):
             if path not in self._parsed:
                 self._parsed.add(path)
@@ -85,7 +85,6 @@ class Reader:
                     "%s has one score and no costs, so --acoustic-scale is unused.", source.name
                 )
             utterances = read_moses(source) if format == "moses" else read_json_lists(source)
-        numbers: ListNumbers = None if format == "jsonl" else {}
         overruled = False
         for utterance in self._with_references(file, utterances, format != "kaldi"):
             if file.part and not overruled and part_named(utterance.part) not in (None, file.part):
@@ -95,7 +94,8 @@ class Reader:
                     *(utterance.place, utterance.part, file.part),
                 )
             utterance.domain = utterance.domain or file.domain
-            yield utterance, numbers
+            utterance.joins_within = None if format == "jsonl" else file.path
+            yield utterance
 
     def _source(self, path: Path) -> InputFile:
         return InputFile.open(path, self._read_options)
@@ -131,7 +131,7 @@ class Reader:
     def _with_references(
         self, file: DataFile, utterances: Iterator[Utterance], may_be_numbered: bool
     ) -> Iterator[Utterance]:
-        """A file that is named overrules the lists' own references. One that is found doesn't."""
+        """--references overrules the lists' own. A file found in the folder only fills gaps."""
         named = self._options.references is not None
         paths = self._paths(file, "references") if named or self._finds_references else ()
         references, numbered, ids = None, False, set()
@@ -157,7 +157,10 @@ class Reader:
             )
 
     def _check_serves_one(self, companion: str, file: DataFile, utterance: Utterance) -> None:
-        """Each file may number its lists from 0, and Kaldi's alignments look like its lists."""
+        """Refuse an id that two files of lists look up in one file of references or costs.
+
+        Each may number its lists from 0, or one may be Kaldi's alignments, which look like lists.
+        """
         other = self._served.setdefault((companion, str(utterance.id)), file.path)
         if other != file.path:
             raise utterance.error(
@@ -167,7 +170,7 @@ class Reader:
 
 
 def _choose_format(source: InputFile) -> str | None:
-    """An empty file has none."""
+    """Told from the first line. An empty file has no format."""
     lines = dropwhile(lambda row: not row[1].strip(), source.lines)
     if (first := next(lines, None)) is None:
         return None

@@ -2,43 +2,31 @@
 
 import logging
 from collections.abc import Collection
+from pathlib import Path
+from typing import Any
 
+from frustrating.corpus.folders import candidate_files
 from frustrating.corpus.readers.lines import name_of
 from frustrating.corpus.split import PARTS, UNSPLIT, part_named
 from frustrating.errors import DataError, SettingError, check_choice, listing
 from frustrating.files import PathLike
-from frustrating.rerank.lists import ListsBuilder, NBestLists, Utterance
-from frustrating.rerank.readers.joining import ListNumbers, Reader
-from frustrating.rerank.readers.options import ListOptions
+from frustrating.options.reranker import ListOptions
+from frustrating.rerank.lists import NBestLists, Utterance
+from frustrating.rerank.readers.joining import ListReader
 
 log = logging.getLogger(__name__)
 
 
-def read_nbest(
-    path: PathLike,
-    part: str | None = None,
-    *,
-    format: str | None = None,
-    encoding: str | None = None,
-    domain_field: str | None = None,
-    references: PathLike | None = None,
-    acoustic_costs: PathLike | None = None,
-    lm_costs: PathLike | None = None,
-    acoustic_scale: float | None = None,
-    conllu: PathLike | None = None,
-) -> NBestLists:
+def read_nbest(path: PathLike, part: str | None = None, **options: Any) -> NBestLists:
     """Read N-best lists from a file or a folder.
 
-    Data that has parts needs `part`: "train", "dev" or "test". The other arguments are the
-    command line's options of the same names.
+    Data that has parts needs `part`: "train", "dev" or "test". The `options` are those of
+    `ListOptions` and of the command line.
     """
-    options = ListOptions(
-        format, encoding, domain_field, references, acoustic_costs, lm_costs, acoustic_scale, conllu
-    )
     if part is not None:
         part = part_named(part) or part
         check_choice("part", part, PARTS)
-    parts = read_parts(path, options, PARTS if part is None else [part])
+    parts = read_parts(path, ListOptions(**options), PARTS if part is None else [part])
     if len(parts) > 1:
         raise SettingError(f"{path} has the parts {listing(parts)}. Choose one with part=.")
     return next(iter(parts.values()))
@@ -48,17 +36,17 @@ def read_parts(
     path: PathLike, options: ListOptions, wanted: Collection[str] = PARTS
 ) -> dict[str, NBestLists]:
     """The `wanted` ones of "train", "dev" and "test" that the data has, or "all" if it has none."""
-    reader = Reader(path, options, finds_references=True)
+    reader = ListReader(path, options, finds_references=True)
     builders = {part: reader.builder() for part in (*wanted, UNSPLIT)}
     found = {file.part for file in reader.files if file.part}
     for file in reader.files:
         if file.part is None or file.part in wanted:
-            for utterance, numbers in reader.utterances(file):
+            for utterance in reader.utterances(file):
                 found.add(part := file.part or _part_of(utterance))
                 if UNSPLIT in found and len(found) > 1:
                     raise utterance.error("and the others must all have a 'partition', or none.")
                 if part in builders:
-                    _add(builders[part], utterance, numbers)
+                    builders[part].add(utterance)
     parts = {part: reader.build(builder) for part, builder in builders.items() if len(builder)}
     if not parts:
         others = " and ".join(part for part in PARTS if part in found and part not in wanted)
@@ -83,7 +71,7 @@ def read_to_rerank(
     path: PathLike, options: ListOptions, trained_scale: float | None = None
 ) -> NBestLists:
     """All the lists of a file, in order. Of a folder with several parts, the test part."""
-    reader = Reader(path, options, finds_references=False, usual_scale=trained_scale)
+    reader = ListReader(path, options, finds_references=False, usual_scale=trained_scale)
     files, builder = reader.files, reader.builder()
     if len({file.part for file in files}) > 1:
         files = [file for file in files if file.part == "test"]
@@ -92,9 +80,9 @@ def read_to_rerank(
         log.info("%s has several parts, so this reranks its test part.", path)
     parts: set[str | None] = set()
     for file in files:
-        for utterance, numbers in reader.utterances(file):
+        for utterance in reader.utterances(file):
             parts.add(part_named(utterance.part))
-            _add(builder, utterance, numbers)
+            builder.add(utterance)
     if "train" in parts and len(parts) > 1:
         log.warning("%s has several parts, and its train part is reranked too.", name_of(path))
     if not len(builder):
@@ -102,11 +90,9 @@ def read_to_rerank(
     return reader.build(builder)
 
 
-def _add(builder: ListsBuilder, utterance: Utterance, numbers: ListNumbers) -> None:
-    if numbers is None:
-        builder.add(utterance)
-    else:
-        numbers[utterance.id] = builder.add(utterance, numbers.get(utterance.id))
+def input_files(path: PathLike, options: ListOptions) -> list[PathLike]:
+    """Every file that reading `path` could take, which no output may replace."""
+    return [*candidate_files(Path(path)), *options.files().values()]
 
 
 def _part_of(utterance: Utterance) -> str:

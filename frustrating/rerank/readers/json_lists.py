@@ -1,4 +1,4 @@
-"""The home format: {"id", "domain", "reference", "hypotheses": [{"text", "score"}, ...]}."""
+"""Lists as JSON or dicts: {"id", "domain", "reference", "hypotheses": [{"text", "score"}]}."""
 
 import math
 import os
@@ -42,7 +42,7 @@ _HYPOTHESIS = '{"text": "call home", "score": -12.5}'
 
 def read_json_lists(source: InputFile) -> Iterator[Utterance]:
     for number, (line, value) in enumerate(read_values(source)):
-        yield utterance_of(value, f"{source.name}:{line}", number, source.options)
+        yield _utterance_of(value, f"{source.name}:{line}", number, source.options)
 
 
 def lists_of(
@@ -51,7 +51,7 @@ def lists_of(
     domains: Iterable[Any] | None = None,
     name: str = "X",
 ) -> NBestLists:
-    """From what a caller passed. `references` and `domains` overrule the lists' own."""
+    """The lists that a caller passed. `references` and `domains` overrule the lists' own."""
     if isinstance(X, str | os.PathLike | Mapping) or not isinstance(X, Iterable):
         raise DataError(f"{name} must be N-best lists, as from read_nbest, not {X!r:.60}.")
     if isinstance(X, NBestLists):
@@ -59,7 +59,7 @@ def lists_of(
     else:
         builder = ListsBuilder(Treebank())
         for number, value in enumerate(X):
-            builder.add(utterance_of(value, f"{name}[{number}]", number))
+            builder.add(_utterance_of(value, f"{name}[{number}]", number))
         lists = builder.build()
     if domains is not None:
         lists = replace(lists, domains=domain_names(domains, len(lists)))
@@ -80,10 +80,10 @@ def _references(lists: NBestLists, references: Iterable[Any]) -> Column:
     return Column.of(map(str.split, texts), "y")
 
 
-def utterance_of(
+def _utterance_of(
     value: Any, place: str, number: int, options: ReadOptions = _DEFAULTS
 ) -> Utterance:
-    """From an object, or from just its list of hypotheses. Without an id, it has its `number`."""
+    """Read an object, or just its list of hypotheses. Without an id, it gets `number`."""
     given = value if isinstance(value, Mapping) else {"hypotheses": value}
     fields, roles = _known_fields(given), roles_of(tuple(map(str, given)), options)
     utterance = Utterance(place, fields.get("id", number))
@@ -109,7 +109,7 @@ def utterance_of(
 
 
 def _add_plain_hypotheses(utterance: Utterance, hypotheses: Iterable[Any]) -> bool:
-    """The quick way, if they all have the usual shape."""
+    """A fast path for hypotheses with just a text and a score. Tells whether it applied."""
     try:
         texts = [hypothesis["text"] for hypothesis in hypotheses if len(hypothesis) == 2]
         scores = [hypothesis["score"] for hypothesis in hypotheses]

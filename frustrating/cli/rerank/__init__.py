@@ -2,12 +2,13 @@
 
 import typer
 
-from frustrating.cli import rerank_apply, rerank_compare, rerank_fit
+from frustrating.cli.flags import add_command
+from frustrating.cli.rerank import apply, compare, fit
 
 _HELP = "Improve a recogniser's output by reranking its N-best lists."
 
 app = typer.Typer(
     name="rerank", help=_HELP, short_help=_HELP, no_args_is_help=True, rich_markup_mode=None
 )
-for _command in (rerank_fit.fit, rerank_apply.apply, rerank_compare.compare):
-    app.command(short_help=_command.__doc__)(_command)
+for _command in (fit.fit, apply.apply, compare.compare):
+    add_command(app, _command)
