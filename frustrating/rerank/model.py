@@ -23,7 +23,7 @@ from frustrating.rerank.notation import layers_of
 from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import learned_scores
 from frustrating.rerank.recipe import RerankRecipe
-from frustrating.rerank.tuning import HeldOut, Trial
+from frustrating.rerank.tuning import HeldOut, TuningStep
 from frustrating.stored import FLOATS, NUMBER, between, check_form, require
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class RerankOutcome(NamedTuple):
     passes: int
     n_features: int  # in the training lists
     held_out: HeldOut | None
-    tried: list[Trial]
+    tried: list[TuningStep]
 
 
 class RerankSubmodel(NamedTuple):
@@ -79,7 +79,7 @@ class RerankSubmodel(NamedTuple):
         require(len(weights) == featurizer.size, "the weights don't fit the features")
         require(np.abs(weights).max() <= _MAX_WEIGHT, "a weight is too large to add up")
         held_out = outcome.held_out and HeldOut(*outcome.held_out)
-        tried = [Trial(*each) for each in outcome.tried]
+        tried = [TuningStep(*each) for each in outcome.tried]
         return RerankSubmodel(featurizer, weights, outcome._replace(held_out=held_out, tried=tried))
 
 
@@ -167,7 +167,7 @@ _MAX_WEIGHT = 1e150
 _OUTCOME_FORM = {"score_weight": between(0, _MAX_WEIGHT, NUMBER), "passes": int, "n_features": int}
 _FORM = {
     "about": {"options": dict, "acoustic_scale": NUMBER | None},
-    "parts": [{"weights": FLOATS, "outcome": _OUTCOME_FORM}],
+    "parts": [{"weights": FLOATS, "outcome": _OUTCOME_FORM}],  # the file's name for submodels
 }
 
 

@@ -68,7 +68,7 @@ _RANGE = re.compile(r"(\d)(?:-|\.\.)(\d)")
 
 
 def parse_features(text: object) -> list[Template]:
-    """The templates, in Table 1's order. Letter case, spaces and underscores play no part."""
+    """The templates, in Table 1's order. Letter case, spaces and underscores are ignored."""
     if not isinstance(text, str):
         raise TemplateError(f"The features are a string such as 'W(1,2)', not {text!r:.60}.")
     names = {name for term in "".join(text.split()).split("+") for name in _names(term)}

@@ -48,7 +48,7 @@ class TrainingLists(NamedTuple):
         return HeldOut(len(self.lists), words, self.errors_with(None), reranked, oracle)
 
 
-class Trial(NamedTuple):
+class TuningStep(NamedTuple):
     errors: int  # on the held-out lists
     passes: int
     score_weight: float
@@ -61,16 +61,16 @@ def tune(
     options: RerankerOptions,
     threads: int,
     report: Report,
-) -> list[Trial]:
+) -> list[TuningStep]:
     """The errors after every pass that was made. The first is the recogniser's, after none."""
 
-    def run(score_weight: float) -> list[Trial]:
+    def run(score_weight: float) -> list[TuningStep]:
         perceptron = Perceptron(size, score_weight, options.update, options.seed)
-        own: list[Trial] = []
+        own: list[TuningStep] = []
         for passes in range(1, (options.passes or _MOST_PASSES) + 1):
             perceptron.train_pass(train.candidates, train.errors.counts, train.lists)
             errors = held_out.errors_with(perceptron.averaged(), score_weight)
-            own.append(Trial(errors, passes, score_weight))
+            own.append(TuningStep(errors, passes, score_weight))
             if options.passes is None and passes - min(own).passes >= _PATIENCE:
                 break
         return own
@@ -81,7 +81,7 @@ def tune(
                 report("Choosing the score's weight", done, len(weights))
                 tried.extend(choices)
 
-    tried = [Trial(held_out.errors_with(None), 0, 1.0)]
+    tried = [TuningStep(held_out.errors_with(None), 0, 1.0)]
     if options.score_weight is not None:
         run_all([options.score_weight])
     elif (lead := _typical_lead(train.candidates.scores)) is None:
@@ -93,7 +93,7 @@ def tune(
     return tried
 
 
-def best_of(tried: list[Trial], options: RerankerOptions) -> Trial:
+def best_of(tried: list[TuningStep], options: RerankerOptions) -> TuningStep:
     """Of equals, the one with the fewest passes, and then the one tried first."""
     allowed = [choice for choice in tried if options.passes in (None, choice.passes)]
     return min(allowed, key=lambda choice: (choice.errors, choice.passes))

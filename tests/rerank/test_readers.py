@@ -212,6 +212,14 @@ def test_parts_and_domains_from_fields_and_names(write):
     assert read_nbest(folder).domains == ["bus", "bus", "taxi", "taxi"]
 
 
+def test_a_part_that_is_missing_or_given_for_only_some_lists(write):
+    first, second = objects()
+    with pytest.raises(FrustratingError, match="has no dev lists, only train"):
+        read_nbest(write("a.jsonl", lines([first | {"split": "train"}])), "dev")
+    with pytest.raises(FrustratingError, match=r"b\.jsonl:2: Some lists have a 'partition'"):
+        read_nbest(write("b.jsonl", lines([first | {"split": "train"}, second])), "train")
+
+
 def test_reranking_says_when_it_takes_training_lists_too(write, caplog):
     values = [
         each | {"split": part} for each, part in zip(objects(), ("train", "test"), strict=True)

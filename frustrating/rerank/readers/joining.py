@@ -11,7 +11,6 @@ from frustrating.corpus.folders import DataFile, list_data
 from frustrating.corpus.readers.formats import plain_path
 from frustrating.corpus.readers.lines import name_of
 from frustrating.corpus.readers.record import InputFile, Reading
-from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, SettingError
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
@@ -85,14 +84,7 @@ class ListReader:
                     "%s has one score and no costs, so --acoustic-scale is unused.", source.name
                 )
             utterances = read_moses(source) if format == "moses" else read_json_lists(source)
-        overruled = False
         for utterance in self._with_references(file, utterances, format != "kaldi"):
-            if file.part and not overruled and part_named(utterance.part) not in (None, file.part):
-                overruled = True
-                log.warning(
-                    "%s: A field says %s, but the file's name says %s and is followed.",
-                    *(utterance.place, utterance.part, file.part),
-                )
             utterance.domain = utterance.domain or file.domain
             utterance.joins_within = None if format == "jsonl" else file.path
             yield utterance

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from frustrating.corpus.folders import candidate_files
+from frustrating.corpus.parts import PartFinder, parts_asked_for
 from frustrating.corpus.readers.lines import name_of
 from frustrating.corpus.split import PARTS, UNSPLIT, part_named
-from frustrating.errors import DataError, SettingError, check_choice, listing
+from frustrating.errors import DataError, SettingError, listing
 from frustrating.files import PathLike
 from frustrating.options.reranker import ListOptions
-from frustrating.rerank.lists import NBestLists, Utterance
+from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.readers.joining import ListReader
 
 log = logging.getLogger(__name__)
@@ -23,10 +24,7 @@ def read_nbest(path: PathLike, part: str | None = None, **options: Any) -> NBest
     Data that has parts needs `part`: "train", "dev" or "test". The `options` are those of
     `ListOptions` and of the command line.
     """
-    if part is not None:
-        part = part_named(part) or part
-        check_choice("part", part, PARTS)
-    parts = read_parts(path, ListOptions(**options), PARTS if part is None else [part])
+    parts = read_parts(path, ListOptions(**options), parts_asked_for(part))
     if len(parts) > 1:
         raise SettingError(f"{path} has the parts {listing(parts)}. Choose one with part=.")
     return next(iter(parts.values()))
@@ -38,21 +36,16 @@ def read_parts(
     """The `wanted` ones of "train", "dev" and "test" that the data has, or "all" if it has none."""
     reader = ListReader(path, options, finds_references=True)
     builders = {part: reader.builder() for part in (*wanted, UNSPLIT)}
-    found = {file.part for file in reader.files if file.part}
-    for file in reader.files:
-        if file.part is None or file.part in wanted:
-            for utterance in reader.utterances(file):
-                found.add(part := file.part or _part_of(utterance))
-                if UNSPLIT in found and len(found) > 1:
-                    raise utterance.error("and the others must all have a 'partition', or none.")
-                if part in builders:
-                    builders[part].add(utterance)
-    parts = {part: reader.build(builder) for part, builder in builders.items() if len(builder)}
-    if not parts:
-        others = " and ".join(part for part in PARTS if part in found and part not in wanted)
-        missing = f"{' or '.join(wanted)} lists, only {others}" if others else "N-best lists"
-        raise DataError(f"{name_of(path)} has no {missing}.")
-    return parts
+    finder = PartFinder("lists", log.warning)
+    for file in finder.files_to_read(reader.files, wanted):
+        for utterance in reader.utterances(file):
+            if (part := finder.part_of(utterance, file)) in builders:
+                builders[part].add(utterance)
+    if not finder.found:
+        raise DataError(f"{name_of(path)} has no N-best lists.")
+    if not any(builders.values()):
+        raise finder.none_wanted(name_of(path), wanted)
+    return {part: reader.build(builder) for part, builder in builders.items() if builder}
 
 
 def read_training_parts(
@@ -78,9 +71,11 @@ def read_to_rerank(
         if not files:
             raise DataError(f"{path} has no test part. Name the file or the folder to rerank.")
         log.info("%s has several parts, so this reranks its test part.", path)
-    parts: set[str | None] = set()
+    finder, parts = PartFinder("lists", log.warning), set()
     for file in files:
         for utterance in reader.utterances(file):
+            if file.part:
+                finder.part_of(utterance, file)  # warns of a field that disagrees
             parts.add(part_named(utterance.part))
             builder.add(utterance)
     if "train" in parts and len(parts) > 1:
@@ -93,10 +88,3 @@ def read_to_rerank(
 def input_files(path: PathLike, options: ListOptions) -> list[PathLike]:
     """Every file that reading `path` could take, which no output may replace."""
     return [*candidate_files(Path(path)), *options.files().values()]
-
-
-def _part_of(utterance: Utterance) -> str:
-    part = UNSPLIT if utterance.part in (None, "") else part_named(utterance.part)
-    if part is None:
-        raise utterance.error(f"is in the part {utterance.part!r:.40}, not train, dev or test.")
-    return part
