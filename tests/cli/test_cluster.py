@@ -48,7 +48,7 @@ def test_the_reading_options_take_effect(run, tmp_path):
     [
         ("text -k 2 -o text", "one of the inputs"),
         ("text missing -k 2 -o paths", "Can't read missing"),
-        ("text -k 0 -o paths", "from 1 to 5,000"),
+        ("text -k 0 -o paths", "whole number, 1 or more"),
         ("text -k 2 -o paths --min-count 9", "No word occurs 9 times"),
         ("text -k 2 -o paths --tokenizer wods", "Did you mean 'words'"),
     ],
