@@ -1,14 +1,13 @@
 """`frustrating check`: the sizes of a data set, and what in it will hurt."""
 
-import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 from frustrating.cli.flags import Flags, Json, LabelledData
-from frustrating.cli.terminal import out
+from frustrating.cli.terminal import print_lines, print_table, write_json
 from frustrating.options.reading import ReadOptions
 from frustrating.options.tagger import TaggerOptions
-from frustrating.text import printable
+from frustrating.reports.table import Row, Table
 
 if TYPE_CHECKING:
     from frustrating.corpus.audit import Finding
@@ -54,43 +53,32 @@ def check(
             "total": asdict(total),
             "findings": list(map(asdict, findings)),
         }
-        print(json.dumps(report, indent=2))
+        write_json(report)
     else:
         columns = f" Extra columns: {', '.join(train.columns)}." if train.columns else ""
-        for line in [description + columns, "", *(f"  {sample}" for sample in samples)]:
-            out().print(printable(line), soft_wrap=True)
-        _print_sizes(domains, total)
+        print_lines(description + columns, "", *(f"  {sample}" for sample in samples))
+        print_table(_table_of_sizes(domains, total), spaced=True)
         _print_findings(findings)
 
 
-def _print_sizes(domains: dict[str, "Sizes"], total: "Sizes") -> None:
-    from rich import box
-    from rich.table import Table
+def _table_of_sizes(domains: dict[str, "Sizes"], total: "Sizes") -> Table:
+    def row(name: str, sizes: "Sizes") -> Row:
+        counts = (sizes.labels, *sizes.sentences.values(), sizes.vocabulary)
+        return Row(name, [f"{count:,}" for count in counts])
 
-    table = Table(box=box.SIMPLE, pad_edge=False, show_footer=True)
-    table.add_column("Domain", "Total", overflow="fold")
     parts = ["Sentences" if part == "all" else part.title() for part in total.sentences]
-    for heading, cell in zip(["Labels", *parts, "Vocabulary"], _cells(total), strict=True):
-        table.add_column(heading, cell, justify="right", no_wrap=True)
-    for name, sizes in domains.items():
-        table.add_row(printable(name), *_cells(sizes))
-    out().print(table)
-
-
-def _cells(sizes: "Sizes") -> list[str]:
-    return [f"{size:,}" for size in (sizes.labels, *sizes.sentences.values(), sizes.vocabulary)]
+    rows = [row(name, sizes) for name, sizes in domains.items()]
+    return Table(["Domain", "Labels", *parts, "Vocabulary"], rows, [row("Total", total)])
 
 
 def _print_findings(findings: list["Finding"]) -> None:
     from frustrating.corpus.audit import MOST_EXAMPLES
 
-    console = out()
     if not findings:
-        console.print("No problems found.")
+        print_lines("", "No problems found.")
     for finding in findings:
-        console.print(f"\n{finding.message}: {finding.count:,}", style="yellow", soft_wrap=True)
+        print_lines("", f"{finding.message}: {finding.count:,}", style="yellow")
         shown = finding.examples[: 2 * MOST_EXAMPLES]
-        for example in shown:
-            console.print(f"  {printable(example)}", soft_wrap=True)
         if finding.count > len(shown):
-            console.print(f"  and {finding.count - len(shown):,} more")
+            shown.append(f"and {finding.count - len(shown):,} more")
+        print_lines(*(f"  {line}" for line in shown))

@@ -5,29 +5,21 @@ from typing import Annotated
 
 import typer
 
-from frustrating.cli.flags import Flags
-from frustrating.cli.terminal import out, progress_bar
+from frustrating.cli.flags import Flags, flag
+from frustrating.cli.terminal import print_lines, progress_bar
 from frustrating.options.reading import ReadOptions
+
+_TEXTS = "Plain or gzipped text, a sentence a line. - reads stdin."
+_MIN_COUNT = "Leave out words that occur fewer times."
+_LANGUAGE = "Lower-case by this language's rules, as fit does."
 
 
 def cluster(
-    texts: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="TEXT...", help="Plain or gzipped text, a sentence a line. - reads stdin."
-        ),
-    ],
-    k: Annotated[int, typer.Option("-k", "--clusters", metavar="N", help="How many clusters.")],
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help="The paths file to write.")
-    ],
-    min_count: Annotated[
-        int, typer.Option(metavar="N", help="Leave out words that occur fewer times.")
-    ] = 1,
-    language: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Lower-case by this language's rules, as fit does."),
-    ] = None,
+    texts: Annotated[list[Path], typer.Argument(metavar="TEXT...", help=_TEXTS)],
+    k: Annotated[int, flag("--clusters -k", "N", "How many clusters.")],
+    output: Annotated[Path, flag("--output -o", "FILE", "The paths file to write.")],
+    min_count: Annotated[int, typer.Option(metavar="N", help=_MIN_COUNT)] = 1,
+    language: Annotated[str | None, flag("--language", "NAME", _LANGUAGE)] = None,
     *,
     reading: Annotated[ReadOptions, Flags(only="tokenizer encoding")],
 ) -> None:
@@ -45,5 +37,4 @@ def cluster(
             encoding=reading.encoding,
             progress=report,
         )
-    summary = f"Wrote {len(paths):,} words in {len(set(paths.values())):,} clusters to {output}"
-    out().print(summary, soft_wrap=True)
+    print_lines(f"Wrote {len(paths):,} words in {len(set(paths.values())):,} clusters to {output}")

@@ -6,25 +6,19 @@ from typing import Annotated
 
 import typer
 
-from frustrating.cli.terminal import out, progress_bar
-from frustrating.text import printable
+from frustrating.cli.flags import flag
+from frustrating.cli.terminal import print_lines, progress_bar
+
+_LOCALE = "MASSIVE's language. By default, en-US."
+_OUTPUT = "Where to put it. By default, in its own name."
+_MIRROR = "Fetch the same files from under this address instead."
 
 
 def download(
     name: Annotated[str, typer.Argument(metavar="massive|snips", help="The data set.")],
-    locale: Annotated[
-        str | None, typer.Option(metavar="NAME", help="MASSIVE's language. By default, en-US.")
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o", "--output", metavar="FOLDER", help="Where to put it. By default, in its own name."
-        ),
-    ] = None,
-    mirror: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Fetch the same files from under this address instead."),
-    ] = None,
+    locale: Annotated[str | None, flag("--locale", "NAME", _LOCALE)] = None,
+    output: Annotated[Path | None, flag("--output -o", "FOLDER", _OUTPUT)] = None,
+    mirror: Annotated[str | None, flag("--mirror", "URL", _MIRROR)] = None,
 ) -> None:
     """Fetch MASSIVE or SNIPS, checked against the published hashes."""
     from frustrating.corpus import download as fetching
@@ -32,10 +26,9 @@ def download(
     with progress_bar() as report:
         path = fetching.download(name, output, locale=locale, mirror=mirror, progress=report)
     data_set = fetching.DATA_SETS[name]
-    for line in (
+    print_lines(
         f"{data_set.title} is in {path}",
         f"Credit: {data_set.credit}",
         f"Licence: {data_set.licence}",
         f"Next: frustrating compare {shlex.quote(str(path))}",
-    ):
-        out().print(printable(line), soft_wrap=True)
+    )

@@ -45,7 +45,8 @@ def tag(
     reading: Annotated[ReadOptions, Flags(without="scheme tokenizer tag_field")],
 ) -> None:
     """Find the slots in sentences. Shown in colour, or written as JSON Lines."""
-    from frustrating.corpus.reading import Record, read_records
+    from frustrating.corpus.readers.record import Record
+    from frustrating.corpus.reading import read_records
     from frustrating.model.model import Model
     from frustrating.model.stream import Extras, tag_records
 

@@ -16,21 +16,19 @@ if TYPE_CHECKING:
     from frustrating.reports.table import Table
 
 _LOG_SECONDS = 20
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
-def _console(stderr: bool) -> "Console":
+def out(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     # Users' words must never be read as rich's markup.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def out() -> "Console":
-    return _console(stderr=False)
-
-
-def err() -> "Console":
-    return _console(stderr=True)
+def print_lines(*lines: str, style: str | None = None) -> None:
+    """For people to read, so with control characters escaped."""
+    out().print("\n".join(map(printable, lines)), style=style, soft_wrap=True)
 
 
 def write_line(text: str) -> None:
@@ -46,9 +44,6 @@ def json_line(value: object) -> str:
 
 def _json_escape(character: str) -> str:
     return f"\\u{ord(character):04x}"
-
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def write_json(value: object) -> None:
@@ -85,7 +80,7 @@ def progress_bar() -> Iterator[Report]:
 
     label = TextColumn("{task.description}", markup=False)
     columns = (label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=err(), transient=True, redirect_stdout=False) as bar:
+    with Progress(*columns, console=out(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda description, done, total: bar.update(
             task, description=printable(description), completed=done, total=total or None

@@ -3,12 +3,12 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
-from frustrating.corpus.checks import File, files_of
+from frustrating.corpus.checks import FileRange
 from frustrating.corpus.column import UNKNOWN, Column, ColumnBuilder, TextColumn, joined
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
 from frustrating.corpus.labelling import tag_text
@@ -28,7 +28,7 @@ _BATCH_SENTENCES = 64  # few enough to stay in the processor's cache
 
 
 class PartBuilder:
-    """Takes one part's records. It keeps only integers, and each sentence's place for errors."""
+    """Makes a corpus of one part's records, and keeps each sentence's file and line for errors."""
 
     def __init__(self, tokenizer: Tokenizer, reading: Reading) -> None:
         self._tokenizer, self._reading = tokenizer, reading
@@ -81,15 +81,13 @@ class PartBuilder:
         tokens, tags, cuts = tag_text(record, self._tokenizer)
         self.n_texts += 1
         self._n_spans += len(record.spans or ())
+        text = record.text or ""
         for cut in cuts:
-            around = (
-                (record.text or "")[max(cut - 20, 0) : cut],
-                (record.text or "")[cut : cut + 20],
-            )
-            if not (around[0][-1].isalpha() and around[1][0].isalpha()):
+            if not text[cut - 1 : cut + 1].isalpha():
                 self._n_cuts_at_marks += 1
             elif not self._has_cut_a_word:
                 self._has_cut_a_word = True
+                around = text[max(cut - 20, 0) : cut], text[cut : cut + 20]
                 self._reading.warn(
                     f"{record.place}: A span starts or ends inside a word, which is split there: "
                     f"{'|'.join(around)!r}. If that isn't meant, check the offsets."
@@ -110,21 +108,22 @@ class PartBuilder:
                     f"{record.place}: {name!r} lacks a value for each token, so it is no column."
                 )
 
-    def files(self) -> list[File]:
-        return files_of(self._files, len(self))
+    def files(self) -> list[FileRange]:
+        bounds = pairwise([*self._files, (len(self), "")])
+        return [FileRange(name, first, end) for (first, name), (end, _) in bounds if end > first]
 
     def place(self, sentence: int) -> str:
         file = bisect_right(self._files, sentence, key=lambda entry: entry[0]) - 1
         return f"{self._files[file][1]}:{self._lines[sentence]}"
 
     def error_at(self, column: Column, type_id: int, message: str) -> DataError:
-        sentence, token = column.locate(int(np.argmax(column.ids == type_id)))
+        sentence, token = column.locate_type(type_id)
         return DataError(f"{self.place(sentence)}: Token {token + 1} of this sentence: {message}")
 
     def build(self) -> Corpus:
         """The part, with a scheme that is still to be detected."""
         self._code_batch()
-        # Text without markup has no slots, but that can't be all there is, or stand among tokens.
+        # Text without markup is a sentence with no slots only if some other text has spans.
         if self._untagged and not self._n_spans:
             message = "The text has no tags, spans or inline slots."
             if fields := self._untagged.fields:
@@ -136,15 +135,15 @@ class PartBuilder:
                 "' or - only because a span ends there, which hints at the labels. "
                 "--tokenizer punctuation splits all words alike."
             )
-        tokens = self._spelled(self._tokens.build(), _token)
-        tags = self._spelled(self._tags.build(), _tag)
+        tokens = self._as_strings(self._tokens.build(), _token)
+        tags = self._as_strings(self._tags.build(), _tag)
         columns = {name: builder.build() for name, builder in self._columns.items()}
         if self.n_texts:
             tokens = TextColumn(tokens, self._texts)
         return Corpus(tokens, tags, self._checked_domains(), Scheme(), columns)
 
-    def _spelled(self, column: Column, spell: Callable[[Any], str]) -> Column:
-        """JSON can hold any value. Checking each type, not each token, costs next to nothing."""
+    def _as_strings(self, column: Column, spell: Callable[[Any], str]) -> Column:
+        """The column with its distinct values, which from JSON may be anything, made strings."""
         names: list[str] = []
         try:
             for value in column.types:
@@ -192,13 +191,6 @@ def build_parts(builders: Mapping[str, PartBuilder], scheme_name: str | None) ->
         raise builders[name].error_at(tags, tags.types.index(error.tag), str(error)) from None
     if only_text:
         scheme = Scheme(scheme_name or "bio")
-    return {
-        name: Corpus(
-            part.tokens,
-            find_spans(part.tags, Scheme()).spell(scheme) if only_text else part.tags,
-            part.domains,
-            scheme,
-            part.columns,
-        )
-        for name, part in parts.items()
-    }
+        for name, part in parts.items():
+            parts[name] = replace(part, tags=find_spans(part.tags, Scheme()).spell(scheme))
+    return {name: replace(part, scheme=scheme) for name, part in parts.items()}

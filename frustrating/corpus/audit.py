@@ -1,6 +1,7 @@
 """What in a data set will hurt a model or its scores."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints, row_of_each
+from frustrating.arrays import Bools, Ints, row_of_each, starts_of
 from frustrating.corpus.column import Column, code, joined
 from frustrating.corpus.corpus import Corpus, sentence_keys
 from frustrating.corpus.normalize import lower_case
@@ -21,6 +22,7 @@ _LONG_SENTENCE = 1_000
 _SHOWN_TOKENS = 16
 
 Parts = Mapping[str, Corpus]
+SlotCounts = Mapping[str, Counter[tuple[str, str]]]  # for each part, by domain and slot
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,10 @@ def _show(name: str, part: Corpus, sentence: int, token: int = 0) -> str:
         word if tag == part.scheme.outside else f"{word}/{tag or '?'}"
         for word, tag in pairs[start : start + _SHOWN_TOKENS]
     ]
-    words = ["..."] * (start > 0) + shown + ["..."] * (len(pairs) > start + _SHOWN_TOKENS)
-    return f"{_where(name)}sentence {sentence + 1} ({part.domains[sentence]}): {' '.join(words)}"
+    text = ("... " if start else "") + " ".join(shown)
+    if len(pairs) > start + _SHOWN_TOKENS:
+        text += " ..."
+    return f"{_where(name)}sentence {sentence + 1} ({part.domains[sentence]}): {text}"
 
 
 def _where(name: str) -> str:
@@ -125,9 +129,7 @@ def _marks(part: Corpus, tags: Column) -> Ints:
     return np.array([2 * tag.opens + tag.closes for tag in meanings], np.int8)[tags.ids]
 
 
-def _similar_names(
-    parts: Parts, slots: Mapping[str, Counter[tuple[str, str]]]
-) -> Iterator[Finding]:
+def _similar_names(parts: Parts, slots: SlotCounts) -> Iterator[Finding]:
     labels: Counter[str] = Counter()
     domains: Counter[str] = Counter()
     for name, part in parts.items():
@@ -140,7 +142,7 @@ def _similar_names(
 
 
 def _near(counts: Counter[str]) -> list[tuple[str, str]]:
-    """Pairs of names that are one after folding, or after deleting a letter from each."""
+    """Pairs of names that are equal but for case and separators, or for a letter in each."""
     folded = {name: re.sub(r"[\s_-]", "", lower_case(name)) for name in counts}
     buckets = defaultdict(set)
     for name, key in folded.items():
@@ -159,9 +161,7 @@ def _near(counts: Counter[str]) -> list[tuple[str, str]]:
     ]
 
 
-def _absent_from_train(
-    parts: Parts, slots: Mapping[str, Counter[tuple[str, str]]]
-) -> Iterator[Finding]:
+def _absent_from_train(parts: Parts, slots: SlotCounts) -> Iterator[Finding]:
     if "train" not in parts:
         return
     trained = set(parts["train"].domains)
@@ -191,13 +191,12 @@ def _seen_in_train(parts: Parts, groups: Mapping[str, Ints]) -> Iterator[Finding
 
 
 def _conflicts(parts: Parts, groups: Ints) -> Finding:
-    """One sentence of one domain with two sets of spans, in whichever parts."""
+    """Sentences that occur twice in a domain, in any parts, with different spans."""
     corpora = list(parts.values())
     tags = joined([part.tags for part in corpora])
     spelled = find_spans(tags, corpora[0].scheme).spell(corpora[0].scheme)
     domains, domain_ids = code(domain for part in corpora for domain in part.domains)
-    unknown = tags.unknown()
-    partial = set(row_of_each(tags.starts)[unknown].tolist())
+    partial = set(row_of_each(tags.starts)[tags.unknown()].tolist())
     taggings = sentence_keys([spelled])
     first: dict[int, int] = {}
     other: dict[int, int] = {}
@@ -207,12 +206,11 @@ def _conflicts(parts: Parts, groups: Ints) -> Finding:
         if taggings[first.setdefault(key, sentence)] != taggings[sentence]:
             other.setdefault(key, sentence)
 
+    starts = starts_of(list(map(len, corpora)))
+
     def show(sentence: int) -> str:
-        for name, part in parts.items():
-            if sentence < len(part):
-                return _show(name, part, sentence)
-            sentence -= len(part)
-        raise IndexError(sentence)
+        part = bisect_right(starts, sentence) - 1
+        return _show(list(parts)[part], corpora[part], sentence - int(starts[part]))
 
     shown = list(other)[:MOST_EXAMPLES]
     examples = [f"{show(first[key])}  but  {show(other[key])}" for key in shown]

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from frustrating.corpus.column import UNKNOWN, Column
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.readers.evidence import FEATURE
+from frustrating.corpus.readers.fields import FEATURE
 from frustrating.corpus.readers.record import Reading
 from frustrating.errors import DataError, listing
 from frustrating.options.reading import ReadOptions
@@ -20,15 +20,17 @@ _ENOUGH_TO_TELL = 4  # tokens or sentences
 _LONG_SENTENCE = 200
 
 
-class File(NamedTuple):
+class FileRange(NamedTuple):
+    """The sentences of a part that came from one file."""
+
     name: str
-    first: int  # its first sentence in the part
+    first: int
     end: int
 
 
 def check_result(
     parts: Mapping[str, Corpus],
-    files: Mapping[str, list[File]],
+    files: Mapping[str, list[FileRange]],
     options: ReadOptions,
     reading: Reading,
 ) -> None:
@@ -40,12 +42,12 @@ def check_result(
         _check_breaks(part, files[name], reading)
         if options.scheme is None:
             _check_prefixes(part, files[name][0].name)
-        in_spans = _shares(part.tags, files[name], lambda tag: _is_in_span(part, tag))  # noqa: B023
+        in_spans = _shares(part.tags, files[name], partial(_is_in_span, part))
         without_spans += [file.name for file, share, _ in in_spans if not share]
         n_files += len(files[name])
     if len(without_spans) == n_files:
         reading.warn("No sentence has a span. If the wrong field was taken, use --tag-field.")
-    # An assistant's file of greetings has no slots, and is annotated all the same.
+    # Rasa's and Snips's files are always annotated, even one of greetings with no slots.
     elif bare := [f for f in without_spans if reading.formats.get(f) not in ("rasa", "snips")]:
         reading.warn(
             f"There are no spans at all in {listing(bare)}, which may be unannotated. "
@@ -58,8 +60,8 @@ def _is_in_span(part: Corpus, tag: str) -> bool:
 
 
 def _shares(
-    column: Column, files: list[File], test: Callable[[str], object]
-) -> Iterator[tuple[File, float, int]]:
+    column: Column, files: list[FileRange], test: Callable[[str], object]
+) -> Iterator[tuple[FileRange, float, int]]:
     """For each file, the share of its tokens that pass the test, and their number."""
     passes = np.array([bool(test(value)) for value in column.types], bool)
     for file in files:
@@ -67,7 +69,7 @@ def _shares(
         yield file, np.count_nonzero(passes.take(ids)) / max(len(ids), 1), len(ids)
 
 
-def _check_words(part: Corpus, files: list[File], reading: Reading) -> None:
+def _check_words(part: Corpus, files: list[FileRange], reading: Reading) -> None:
     advice = "Name the column of words with --token-field."
     for file, share, n_tokens in _shares(part.tokens, files, FEATURE.fullmatch):
         if share > 0.9 and n_tokens >= _ENOUGH_TO_TELL:
@@ -81,7 +83,7 @@ def _check_words(part: Corpus, files: list[File], reading: Reading) -> None:
             )
 
 
-def _check_breaks(part: Corpus, files: list[File], reading: Reading) -> None:
+def _check_breaks(part: Corpus, files: list[FileRange], reading: Reading) -> None:
     advice = "In columns, a blank row or a new sentence id ends a sentence."
     for file in files:
         starts = part.tokens.starts[file.first : file.end + 1]
@@ -110,9 +112,3 @@ def _check_prefixes(part: Corpus, file: str) -> None:
                     f"{file}: {tag!r} and {inner!r} look like the two tags of one span, but aren't "
                     f"read as such. Write them like 'B-city', or pass --scheme {part.scheme.name}."
                 )
-
-
-def files_of(firsts: list[tuple[int, str]], n_sentences: int) -> list[File]:
-    """From each file's first sentence and name."""
-    bounds = pairwise([*firsts, (n_sentences, "")])
-    return [File(name, first, end) for (first, name), (end, _) in bounds if end > first]

@@ -27,7 +27,7 @@ class Column(Sequence[list[str]]):
 
     @staticmethod
     def of(sentences: Iterable[Iterable[Any]], name: str, *, unknown: bool = False) -> "Column":
-        """Code the lists that a caller passed as `name`. With `unknown`, `None` is allowed."""
+        """From a caller's lists, which errors call `name`. With `unknown`, `None` is allowed."""
         if isinstance(sentences, Column):
             return sentences
         builder = ColumnBuilder()
@@ -50,10 +50,8 @@ class Column(Sequence[list[str]]):
             elif value is None and unknown:
                 column.types[type_id] = UNKNOWN
             else:
-                sentence_number, token = column.locate(int(np.argmax(column.ids == type_id)))
-                raise DataError(
-                    f"{name}[{sentence_number}][{token}] must be a string, not {value!r:.60}."
-                )
+                sentence, token = column.locate_type(type_id)
+                raise DataError(f"{name}[{sentence}][{token}] must be a string, not {value!r:.60}.")
         return column
 
     @property
@@ -72,6 +70,10 @@ class Column(Sequence[list[str]]):
         """The sentence that holds a token, and the token's place in it."""
         sentence = int(np.searchsorted(self.starts, position, side="right")) - 1
         return sentence, position - int(self.starts[sentence])
+
+    def locate_type(self, type_id: int) -> tuple[int, int]:
+        """Where the type first occurs."""
+        return self.locate(int(np.argmax(self.ids == type_id)))
 
     def take(self, sentences: Ints) -> "Column":
         """Those sentences, with only the types that they use."""
@@ -194,10 +196,8 @@ class ColumnBuilder:
 
 
 def in_order_met(names: list[str], ids: Ints) -> tuple[list[str], Ints]:
-    """Renumber by first use, so that a subset's numbers owe nothing to the data around it.
-
-    Equal names merge.
-    """
+    """Renumber the names by first occurrence in `ids`, merging equal ones. A subset of a corpus
+    then gets the same numbers as if it had been read alone."""
     firsts = np.full(len(names), len(ids))
     np.minimum.at(firsts, ids, np.arange(len(ids)))
     order = np.argsort(firsts, kind="stable")

@@ -46,8 +46,7 @@ class Corpus:
         try:
             detected = detect_scheme(labels, scheme)
         except TagError as error:
-            position = np.argmax(labels.ids == labels.types.index(error.tag))
-            sentence, token = labels.locate(int(position))
+            sentence, token = labels.locate_type(labels.types.index(error.tag))
             raise DataError(f"tags[{sentence}][{token}]: {error}") from None
         names = domain_names(domains, len(words))
         return Corpus(words, labels, names, detected, code_columns(columns, words))
@@ -83,7 +82,7 @@ class Corpus:
 
 
 def sentence_keys(columns: list[Column], domain_ids: Ints | None = None) -> list[bytes]:
-    """Bytes that are equal for two sentences just when all their ids are."""
+    """A key for each sentence. Two are equal if the sentences agree in all the columns."""
     starts = columns[0].starts
     ids = [column.ids for column in columns]
     if domain_ids is not None:

@@ -10,7 +10,7 @@ import pooch
 
 from frustrating.errors import DataError, SettingError, check_choice, suggest
 from frustrating.files import write_atomically
-from frustrating.jobs import Report
+from frustrating.jobs import Report, no_report
 
 DEFAULT_LOCALE = "en-US"
 _TIMEOUT_SECONDS = 30
@@ -67,7 +67,7 @@ def download(
     *,
     locale: str | None = None,
     mirror: str | None = None,
-    progress: Report | None = None,
+    progress: Report = no_report,
 ) -> Path:
     """Put a data set in `folder`, by default one of its own name, and return the path to read.
 
@@ -93,9 +93,9 @@ def download(
     return folder
 
 
-def _fetch(name: str, base_url: str, file: str, progress: Report | None) -> Path:
+def _fetch(name: str, base_url: str, file: str, progress: Report) -> Path:
     data_set, url = DATA_SETS[name], base_url + file
-    bar = _Bar(file, progress) if progress else False
+    bar = _Bar(file, progress)
     cached = Path(pooch.os_cache("frustrating")) / name / file
     pooch.get_logger().setLevel(logging.WARNING)
     try:

@@ -5,14 +5,16 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from frustrating.corpus.normalize import compose
-from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path
-from frustrating.corpus.readers.record import Reading
+from frustrating.corpus.readers.fields import has_span_tag, mostly
+from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path, read_source
+from frustrating.corpus.readers.record import SAMPLE_SIZE, InputFile, Reading, Record
 from frustrating.corpus.readers.text import SEQ_NAMES, seq_files
-from frustrating.corpus.side_files import sort_out
 from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, listing, suggest
 from frustrating.files import PathLike
@@ -37,6 +39,13 @@ _UNREADABLE_SUFFIX = re.compile(
 _RASA_HEADING = re.compile(rb"^(?:\xef\xbb\xbf)?##\s*(?:intent|lookup)\s*:", re.MULTILINE)
 _RASA_PROJECT_FILES = ("domain.yml", "credentials.yml", "endpoints.yml")
 _MOST_WARNINGS = 5
+# Label lists and the like, which exports leave beside the data. A domain could have such a name.
+_SIDE_FILE = re.compile(
+    r"(?:dataset_\w+|metadata|state|config|stats)\.(?:json|ya?ml)"
+    r"|(?:\w+_)?(?:labels?|tags|vocab|classes)(?:\.txt|\.json)?",
+    re.IGNORECASE,
+)
+_PAPERWORK = re.compile(r"(?:licen[cs]e|copying|notice|changelog|citation)\.txt", re.IGNORECASE)
 
 
 class DataFile(NamedTuple):
@@ -46,11 +55,11 @@ class DataFile(NamedTuple):
 
 
 class _Name(NamedTuple):
-    """One way to read a file's path: a part, and what each folder and the file say besides."""
+    """A parsed path. `music/train.txt` has the part "train" and the rest ("music", "")."""
 
     part: str | None
     rest: tuple[str, ...]
-    position: tuple[int, bool] = (0, False)  # of the part's word
+    position: tuple[int, bool] = (0, False)  # of the part's word: its depth, and if it comes first
 
 
 def candidate_files(path: Path) -> list[Path]:
@@ -75,7 +84,7 @@ def list_data(
         return [DataFile(candidate_files(path)[0])]
     paths = [file for file in candidate_files(path) if file not in skipped]
     left_out = {file: _advice(file) for file in paths if _is_unreadable(file)}
-    paths, lists, doubtful = sort_out(sorted({*paths} - {*left_out}), options, reading)
+    paths, gazetteers, label_lists = _sort_out(sorted({*paths} - {*left_out}), options, reading)
     names = _read_names(path, _without_twins(paths, options.format))
     parted = {file: name for file, name in names.items() if name.part}
     if 0 < len(parted) < len(names):
@@ -84,20 +93,20 @@ def list_data(
         left_out |= dict.fromkeys(strays, "Its name has no train, dev or test in it.")
         names = parted
     # Beside the parts, a list of labels is only to be expected.
-    for file, name in _read_names(path, doubtful).items():
+    for file, name in _read_names(path, label_lists).items():
         if name.part or not parted:
             left_out[file] = "It has no spans, and by its name it is a list of labels or the like."
     if not names:
         reasons = "".join(f" {file.name}: {why}" for file, why in list(left_out.items())[:1])
         raise DataError(f"{path} holds no data files.{reasons}")
-    reading.files_passed_over += [file.name for file in dict.fromkeys([*left_out, *doubtful])]
+    reading.files_passed_over += [file.name for file in dict.fromkeys([*left_out, *label_lists])]
     for file, reason in list(left_out.items())[:_MOST_WARNINGS]:
         reading.warn(f"Left out {file}. {reason}")
     if len(left_out) > _MOST_WARNINGS:
         reading.warn(f"Left out {len(left_out) - _MOST_WARNINGS} more files.")
     domains = _domains(names)
     files = [DataFile(file, names[file].part, domains.get(file)) for file in names]
-    return files + list(map(DataFile, lists))
+    return files + list(map(DataFile, gazetteers))
 
 
 def parts_by_name(folder: Path, paths: list[Path]) -> dict[Path, str | None]:
@@ -178,8 +187,9 @@ def _without_twins(paths: list[Path], format: str | None) -> list[Path]:
     return [twins[0] for twins in groups.values()]
 
 
-def _readings(components: tuple[str, ...]) -> list[_Name]:
-    readings = []
+def _parses(components: tuple[str, ...]) -> list[_Name]:
+    """One for each word of the path that could name a part."""
+    parses = []
     for depth, component in enumerate(components):
         for word in _WORD.finditer(component):
             before, after = component[: word.start()], component[word.end() :]
@@ -188,25 +198,25 @@ def _readings(components: tuple[str, ...]) -> list[_Name]:
             if (part := part_named(word[0])) and not inside and not after[:1].islower():
                 rest = (before.rstrip(" ._-") + after).strip(" ._-")
                 rests = (*components[:depth], rest, *components[depth + 1 :])
-                readings.append(_Name(part, rests, (depth, not before)))
-    return readings
+                parses.append(_Name(part, rests, (depth, not before)))
+    return parses
 
 
 def _read_names(folder: Path, paths: list[Path]) -> dict[Path, _Name]:
     components = {path: _stem(path).relative_to(folder).parts for path in paths}
-    readings = {path: _readings(components[path]) for path in paths}
+    parses = {path: _parses(components[path]) for path in paths}
     # A domain may be called "train". Its files follow the pattern of the others.
-    votes = Counter(found[0].position for found in readings.values() if len(found) == 1)
+    votes = Counter(found[0].position for found in parses.values() if len(found) == 1)
     return {
         path: max(found, key=lambda name: votes[name.position])
         if found
         else _Name(None, components[path])
-        for path, found in readings.items()
+        for path, found in parses.items()
     }
 
 
 def _check_strays(folder: Path, strays: list[Path], parted: dict[Path, _Name]) -> None:
-    """Among `hotel.txt`, `taxi.txt` and `train.txt`, "train" is no part."""
+    """Refuse `hotel.txt`, `taxi.txt` and `train.txt`, where "train" may well be a domain."""
     first = next(iter(parted))
     alike = [path for path in strays if path.suffix == first.suffix]
     one_part = len({name.part for name in parted.values()}) == 1
@@ -221,7 +231,7 @@ def _check_strays(folder: Path, strays: list[Path], parted: dict[Path, _Name]) -
 
 
 def _domains(names: dict[Path, _Name]) -> dict[Path, str]:
-    """The first folder or file name that tells apart the files of one part."""
+    """Each file's domain: the first folder or file name that tells apart a part's files."""
     for depth in range(max(len(name.rest) for name in names.values())):
         spelled = {path: "".join(name.rest[depth : depth + 1]) for path, name in names.items()}
         labels = {path: "" if _SHARD.fullmatch(label) else label for path, label in spelled.items()}
@@ -242,3 +252,53 @@ def _check_no_copies(labels: dict[Path, str], names: dict[Path, _Name]) -> None:
                 f"Both {unnamed[part]} and {path} are named as the {part} part. "
                 "Move one away, or name each after its domain."
             )
+
+
+def _sort_out(
+    paths: list[Path], options: ReadOptions, reading: Reading
+) -> tuple[list[Path], list[Path], list[Path]]:
+    """The files with sentences, those with only gazetteers, and those that seem to be label lists.
+
+    A file whose name suggests that it is not data is read on trial, and what it holds decides.
+    """
+    rasa_or_snips = set(filter(_is_rasa_or_snips, paths))
+    sentences, gazetteers, label_lists = [], [], []
+    for path in paths:
+        trial = InputFile.open(path, options, reading=Reading(quiet=True))
+        is_side_file = _SIDE_FILE.fullmatch(path.name) or (rasa_or_snips and path.suffix == ".txt")
+        if path in rasa_or_snips:
+            is_data = any(read_source(trial))
+        else:
+            is_data = not (is_side_file or _PAPERWORK.fullmatch(path.name)) or _has_spans(trial)
+        if is_data:
+            sentences.append(path)
+        elif not is_side_file and _PAPERWORK.fullmatch(path.name):
+            continue
+        elif trial.reading.gazetteers:
+            gazetteers.append(path)
+        elif not rasa_or_snips:
+            label_lists.append(path)
+        else:  # the project's stories, settings and the like
+            reading.files_passed_over.append(path.name)
+            for warning in trial.reading.warnings if path in rasa_or_snips else ():
+                reading.warn(warning)
+    return sentences, gazetteers, label_lists
+
+
+def _is_rasa_or_snips(path: Path) -> bool:
+    if _SIDE_FILE.fullmatch(path.name):
+        return False
+    return format_by_name(path) == "rasa" or plain_path(path).suffix.lower() == ".md"
+
+
+def _has_spans(source: InputFile) -> bool:
+    """Whether over a tenth of the sentences do. A rare one could be prose with a link."""
+    with suppress(DataError):
+        return mostly(map(_has_span, islice(read_source(source), SAMPLE_SIZE)), 0.1)
+    return False
+
+
+def _has_span(record: Record) -> bool:
+    """A numbered label list (`1 B-city`) doesn't count: its words are all digits."""
+    has_words = not all(str(token).isdigit() for token in record.tokens or ())
+    return bool(record.spans) or (has_words and has_span_tag(record.tags or ()))

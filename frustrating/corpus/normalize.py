@@ -1,4 +1,4 @@
-"""The spellings under which words are compared."""
+"""Unicode normalisation and lower-casing, for comparing words."""
 
 import re
 import unicodedata

@@ -23,8 +23,6 @@ from frustrating.errors import DataError, SettingError, check_choice, listing
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
 
-__all__ = ["ReadOptions", "Record", "data_files", "read_corpus", "read_parts", "read_records"]
-
 logger = logging.getLogger(__name__)
 
 _DEFAULTS = ReadOptions()
@@ -74,9 +72,10 @@ def read_data(
         found = {file.part for file in files if file.part and file.part not in wanted}
         for file in files:
             if file.part is None or file.part in wanted:
-                _read_file(
-                    file, InputFile.open(file.path, options, reading=reading), builders, found
-                )
+                source = InputFile.open(file.path, options, reading=reading)
+                source.keeps_gazetteers = file.part in (None, "train")
+                if not _add(read_source(source), file, reading, builders, found) and file.part:
+                    reading.warn(f"{file.path} holds no sentences.")
     else:
         reading.formats[_IN_MEMORY] = type(data).__name__
         source = InputFile(Path(), _IN_MEMORY, iter(()), options, reading=reading)
@@ -85,9 +84,7 @@ def read_data(
     if not filled:
         raise _nothing_wanted(_name(data), wanted, found, reading)
     parts = build_parts(filled, options.scheme)
-    check_result(
-        parts, {part: builder.files() for part, builder in filled.items()}, options, reading
-    )
+    check_result(parts, {part: filled[part].files() for part in parts}, options, reading)
     for part in parts.keys() & {"train", UNSPLIT}:
         parts[part] = replace(parts[part], gazetteers=reading.gazetteers)
     return parts, reading
@@ -125,17 +122,6 @@ def _nothing_wanted(name: str, wanted: set[str], found: set[str], reading: Readi
     missing = " or ".join(part for part in PARTS if part in wanted)
     others = " and ".join(part for part in PARTS if part in found)
     return DataError(f"{name} has no {missing} sentences, only {others}.")
-
-
-def _read_file(
-    file: DataFile, source: InputFile, builders: dict[str, PartBuilder], found: set[str]
-) -> None:
-    reading, lists = source.reading, source.reading.gazetteers
-    if file.part not in (None, "train"):
-        reading.gazetteers = {}  # nothing is learned from dev or test
-    if not _add(read_source(source), file, reading, builders, found) and file.part:
-        reading.warn(f"{file.path} holds no sentences.")
-    reading.gazetteers = lists
 
 
 def _add(

@@ -91,7 +91,7 @@ class Scheme:
 
 
 class Spans(NamedTuple):
-    """A corpus's spans, by token. Every scheme reads to this."""
+    """A corpus's spans, as arrays over its tokens. They are the same in every scheme."""
 
     slots: list[str]  # sorted
     slot_ids: Ints  # (tokens,): -1 outside
@@ -173,7 +173,7 @@ def detect_scheme(tags: Column, name: str | None = None) -> Scheme:
 
 
 def _n_with_slots(counts: dict[str, int], pattern: re.Pattern[str]) -> int:
-    """How many tokens' tags have a slot and its mark. Parts of speech may end in -S, but not -B."""
+    """How many tags are like `B-city`, or `city-B`. Parts of speech may end in -S, but not -B."""
     matches = [match for tag in counts if (match := pattern.fullmatch(tag)) and match["slot"]]
     if pattern is _SUFFIXED and not any(match["mark"] in "BIbi" for match in matches):
         return 0

@@ -36,12 +36,8 @@ def sentence_groups(tokens: Column) -> tuple[list[bytes], Ints]:
 
 def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tuple[Corpus, Corpus]:
     """The train and test parts."""
-    held_out = hold_out(corpus, seed, test_share)
+    held_out = hold_out_sentences(corpus.tokens, corpus.domains, seed, test_share)
     return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
-
-
-def hold_out(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> Bools:
-    return hold_out_sentences(corpus.tokens, corpus.domains, seed, test_share)
 
 
 def hold_out_sentences(tokens: Column, domains: list[str], seed: int, test_share: float) -> Bools:

@@ -6,11 +6,12 @@ import numpy as np
 
 from frustrating.corpus.column import joined
 from frustrating.corpus.corpus import Corpus
-from frustrating.corpus.reading import ReadOptions, read_parts
+from frustrating.corpus.reading import read_parts
 from frustrating.corpus.split import UNSPLIT, sentence_groups, split_corpus
 from frustrating.errors import DataError
 from frustrating.evaluation.evaluate import scheme_to_score
 from frustrating.files import PathLike
+from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
 
 

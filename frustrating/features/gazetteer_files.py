@@ -12,6 +12,7 @@ from frustrating.corpus.readers.fields import plain_name
 from frustrating.corpus.readers.formats import format_by_name, plain_path, read_source
 from frustrating.corpus.readers.json_values import read_values
 from frustrating.corpus.readers.record import InputFile
+from frustrating.corpus.readers.table import csv_rows
 from frustrating.errors import DataError
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
@@ -92,9 +93,7 @@ def _table(source: InputFile) -> list[list[str]]:
 
     try:
         delimiter = next(filter(splits_most, "\t;,|"), "\t")
-        ended = (line.rstrip(" ") + "\n" for line in lines)
-        rows = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
-        return [[" ".join(cell.split()) for cell in row] for row in rows]
+        return [[" ".join(cell.split()) for cell in row] for row in csv_rows(lines, delimiter)]
     except csv.Error as error:
         raise DataError(f"{source.name}: a quotation mark is out of place ({error}).") from None
 
@@ -132,6 +131,6 @@ def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
 
 
 def _first_column_of_words(rows: list[list[str]]) -> int:
-    """Rows that are numbered 1, 2, 3 have their entries next. Postcodes are entries themselves."""
+    """1 if the first column numbers the rows (1, 2, 3), else 0. Postcodes are entries."""
     numbers = [int(row[0]) for row in rows[:200] if row[1:] and re.fullmatch(r"\d{1,9}", row[0])]
     return int(len(numbers) > 1 and numbers[0] < 2 and all(a < b for a, b in pairwise(numbers)))

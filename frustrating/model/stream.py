@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, code_columns
-from frustrating.corpus.reading import Record
+from frustrating.corpus.readers.record import Record
 from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import DataError
 from frustrating.features.sources import Words

@@ -12,7 +12,7 @@ from frustrating.corpus.column import Column, code
 from frustrating.corpus.corpus import Corpus, sentence_numbers
 from frustrating.corpus.normalize import lower_case
 from frustrating.corpus.schemes import Spans, find_spans
-from frustrating.corpus.split import hold_out
+from frustrating.corpus.split import hold_out_sentences
 from frustrating.errors import DataError, listing
 from frustrating.features import case
 from frustrating.features.extractor import Extractor
@@ -97,7 +97,7 @@ class WordExamples(NamedTuple):
                 listing(sorted(domains)),
             )
         try:
-            held = hold_out(corpus, test_share=share)
+            held = hold_out_sentences(corpus.tokens, corpus.domains, 0, share)
         except DataError:
             return self, None
         # A sentence stays if its domain has one of its tags nowhere else.

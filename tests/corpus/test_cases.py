@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 
-from frustrating.corpus.reading import ReadOptions, read_corpus, read_records
+from frustrating.corpus.reading import read_corpus, read_records
 from frustrating.errors import DataError
 from frustrating.features.gazetteer_files import read_gazetteers
 from frustrating.features.vectors import read_vectors
+from frustrating.options.reading import ReadOptions
 
 CASES = Path(__file__).parent / "cases"
 OPTIONS = {"header-unknown-tag-name": {"tag_field": "NE-COARSE-LIT"}}

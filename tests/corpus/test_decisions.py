@@ -7,9 +7,9 @@ import pytest
 
 from frustrating.corpus.readers.formats import READERS
 from frustrating.corpus.readers.record import SAMPLE_SIZE
-from frustrating.corpus.reading import ReadOptions, read_corpus, read_records
+from frustrating.corpus.reading import read_corpus, read_records
 from frustrating.errors import DataError
-from frustrating.options.reading import FORMATS
+from frustrating.options.reading import FORMATS, ReadOptions
 
 TWO = ["call [Ann Lee](x)", "ring [Bo](y) now"]
 WORDS = [["call", "Ann", "Lee"], ["ring", "Bo", "now"]]

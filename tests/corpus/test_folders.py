@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from frustrating.corpus.reading import ReadOptions, data_files, read_corpus, read_parts
+from frustrating.corpus.reading import data_files, read_corpus, read_parts
 from frustrating.errors import DataError, SettingError
+from frustrating.options.reading import ReadOptions
 
 CONLL = "call\tO\nhome\tB-x\n"
 

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from frustrating.corpus.reading import ReadOptions, read_records
+from frustrating.corpus.reading import read_records
 from frustrating.errors import DataError
+from frustrating.options.reading import ReadOptions
 
 
 class Keyboard(io.RawIOBase):

@@ -9,8 +9,9 @@ import re
 
 import pytest
 
-from frustrating.corpus.reading import ReadOptions, read_corpus, read_parts, read_records
+from frustrating.corpus.reading import read_corpus, read_parts, read_records
 from frustrating.errors import FrustratingError
+from frustrating.options.reading import ReadOptions
 
 SENTENCES = [
     ("alarm", "wake me at 7:30 a.m. , please", "O O O B-time I-time O O"),

@@ -1,1 +1,1 @@
-"""One small file per data format. Each turns lines into records."""
+"""The data formats. Each reader turns a file into records, one for each sentence."""

@@ -1,20 +1,18 @@
 """Which of the columns of a CoNLL file hold the words and which the tags."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from operator import itemgetter
 
-from frustrating.corpus.readers.evidence import (
+from frustrating.corpus.readers.fields import (
     TagKind,
     are_ids,
     comes_in_runs,
+    find_field,
     has_several_tags,
     mostly,
     tag_kind,
     tag_share,
 )
-from frustrating.corpus.readers.fields import find_field, new_record, refusal, roles_of
 from frustrating.corpus.readers.record import InputFile, Record
 
 _CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -25,11 +23,11 @@ Cells = tuple[str, ...]
 
 
 @dataclass
-class Columns:
+class ColumnRoles:
     names: list[str]
     word: int
     tag: int | None
-    extra: dict[int, str] = field(default_factory=dict)
+    extra: dict[int, str] = field(default_factory=dict)  # the names of further columns to keep
     sentence_id: int | None = None
     conllu: bool = False
     misc_key: str | None = None  # the tags are this key's values in CoNLL-U's last column
@@ -38,23 +36,20 @@ class Columns:
     def record(
         self, source: InputFile, line: int, rows: list[list[str]], fields: dict[str, str]
     ) -> Record:
-        record = new_record(source, line, fields)
+        record = source.record(line, fields)
         record.tokens = [row[self.word].removeprefix(self.word_prefix) for row in rows]
         if self.tag is not None:
-            record.tags = list(map(self._tag_of(self.tag), rows))
+            record.tags = [row[self.tag] for row in rows]
+            if self.misc_key is not None:
+                record.tags = [_misc(cell).get(self.misc_key, "O") for cell in record.tags]
         record.columns = {name: [row[index] for row in rows] for index, name in self.extra.items()}
         return record
-
-    def _tag_of(self, column: int) -> Callable[[list[str]], str]:
-        if (key := self.misc_key) is None:
-            return itemgetter(column)
-        return lambda row: _misc(row[column]).get(key, "O")
 
 
 def choose_columns(
     source: InputFile, line: int, rows: list[list[str]], header: list[str] | None = None
-) -> Columns:
-    """From rows that all have one width."""
+) -> ColumnRoles:
+    """Decide from a sample of token rows, all of one width, and from the options."""
     cells = list(zip(*rows, strict=True))
     is_conllu = len(cells) == 10 and all(map(_CONLLU_ID.fullmatch, cells[0]))
     if is_conllu and tag_kind(cells[9]) != TagKind.ENTITIES:
@@ -87,7 +82,7 @@ def choose_columns(
     return columns
 
 
-def _conllu(source: InputFile, line: int, cells: list[Cells]) -> Columns:
+def _conllu(source: InputFile, line: int, cells: list[Cells]) -> ColumnRoles:
     extra = {2: "lemma", 4: "xpos", 5: "feats"}
     if source.options.tag_field is not None or not source.labelled:
         extra[3] = "upos"
@@ -101,7 +96,7 @@ def _conllu(source: InputFile, line: int, cells: list[Cells]) -> Columns:
             f"The UPOS column is taken as the tags, but MISC holds entity tags in {keys[0]!r}. "
             f"Choose with --tag-field {keys[0]} or --tag-field upos.",
         )
-    return Columns(list(_CONLLU), 1, 3, extra, conllu=True)
+    return ColumnRoles(list(_CONLLU), 1, 3, extra, conllu=True)
 
 
 def _misc(cell: str) -> dict[str, str]:
@@ -118,7 +113,8 @@ def _misc_values(cells: Cells) -> dict[str, list[str]]:
 
 def _by_content(
     source: InputFile, line: int, cells: list[Cells], header: list[str] | None
-) -> Columns:
+) -> ColumnRoles:
+    """Any id columns come first, then the words, and the tags are the best of the rest."""
     n_ids = 0
     while n_ids < len(cells) - 1 and _is_id_column(cells[n_ids], cells[n_ids + 1 :]):
         n_ids += 1
@@ -143,9 +139,9 @@ def _by_content(
     for index, name in zip(usual, ("pos", "chunk"), strict=False):
         names[index] = name
     runs = [index for index in range(n_ids) if comes_in_runs(cells[index])]
-    columns = Columns(header or names, word, tag, sentence_id=max(runs, default=None))
+    columns = ColumnRoles(header or names, word, tag, sentence_id=max(runs, default=None))
     if header:
-        roles = roles_of(tuple(header), source.options)
+        roles = source.roles(header)
         columns.word = header.index(roles.words[0]) if roles.words else word
     columns.extra = {index: columns.names[index].lower() for index in sorted({*others, *usual})}
     return columns
@@ -164,7 +160,8 @@ def _is_id_column(cells: Cells, later: list[Cells]) -> bool:
 def _among_tags(
     source: InputFile, line: int, cells: list[Cells], tagged: list[int], numbered: bool
 ) -> int:
-    """GermEval numbers its tokens, and has nested spans after its tags. Otherwise, the last."""
+    """The last of several columns of tags, or the first if the tokens are `numbered`: that is
+    GermEval's layout, where the later one holds nested spans."""
     if source.predicted:
         return tagged[-1]
     tagged = [index for index in tagged if set(cells[index]) != {"O"}] or tagged
@@ -179,15 +176,15 @@ def _among_tags(
     return tag
 
 
-def _follow_options(source: InputFile, line: int, columns: Columns, cells: list[Cells]) -> None:
+def _follow_options(source: InputFile, line: int, columns: ColumnRoles, cells: list[Cells]) -> None:
     keys = list(_misc_values(cells[9])) if columns.conllu else []
     for option, wanted in source.options.named_fields.items():
         name = find_field(wanted, columns.names)
         if name is None and option == "--tag-field" and (key := find_field(wanted, keys)):
             columns.tag, columns.misc_key = 9, key
         elif name is None:
-            raise refusal(
-                source, line, f"There is no column {wanted!r}", columns.names + keys, option
+            raise source.refusal(
+                line, f"There is no column {wanted!r}", columns.names + keys, option
             )
         elif option == "--tag-field":
             columns.tag = columns.names.index(name)
@@ -195,4 +192,4 @@ def _follow_options(source: InputFile, line: int, columns: Columns, cells: list[
             columns.word = columns.names.index(name)
     if columns.word == columns.tag and source.labelled:
         doubt = f"Column {columns.word + 1} can't be both the words and the tags"
-        raise refusal(source, line, doubt, columns.names, "--token-field and --tag-field")
+        raise source.refusal(line, doubt, columns.names, "--token-field and --tag-field")

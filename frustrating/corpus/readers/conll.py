@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from frustrating.corpus.readers.columns import choose_columns
-from frustrating.corpus.readers.evidence import FEATURE, has_span_tag, mostly, tag_share
-from frustrating.corpus.readers.fields import roles_of
+from frustrating.corpus.readers.fields import FEATURE, has_span_tag, mostly, tag_share
 from frustrating.corpus.readers.record import InputFile, Lines, Record
 from frustrating.corpus.schemes import PLACEHOLDERS, looks_like_tag
 
@@ -95,10 +94,11 @@ class _Grid:
             return False
         if any(field.isdecimal() for field in named):  # a number names any cell
             return False
-        roles = roles_of(tuple(cells), self._source.options)
+        roles = self._source.roles(cells)
         return bool(roles.words and roles.annotations)
 
     def cells(self, number: int, line: str) -> list[str]:
+        """The row, with empty cells restored or a label's words joined if that gives its width."""
         cells, width = self._split(line), self._width
         if len(cells) == width:
             return cells
@@ -123,6 +123,7 @@ class _Grid:
         return line.startswith("# ") and is_odd
 
     def is_token(self, number: int, line: str, cells: list[str]) -> bool:
+        """False for a row to skip, such as a repeated header. A broken row is an error."""
         word = self.columns.word
         if len(cells) == self._width and cells[word]:
             # In CoNLL-U, "1-2" and "1.1" aren't words.
@@ -183,7 +184,10 @@ def comment_fields(line: str) -> dict[str, str]:
 
 
 class Comments:
-    """As in CoNLL-U, the fields that come with `# newdoc` hold until the next one."""
+    """Collects the `# name = value` comments above each sentence as its fields.
+
+    As in CoNLL-U, those that come with `# newdoc` hold until the next one.
+    """
 
     def __init__(self) -> None:
         self._document: dict[str, str] = {}

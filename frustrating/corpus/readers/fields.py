@@ -1,12 +1,14 @@
-"""What the names of fields and columns say that they hold."""
+"""What a field or column holds (words, tags, ids...), judged by its name or by its cells."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from frustrating.corpus.readers.record import InputFile, Record
-from frustrating.errors import DataError, listing, suggest
+from frustrating.corpus.schemes import PLACEHOLDERS, looks_like_tag
 from frustrating.options.reading import Field, ReadOptions
 
 # The names that each thing goes by, best first.
@@ -21,9 +23,14 @@ _SPANS = ("spans", "entities", "ents", "annotations", "labels", "label", "slots"
 _DOMAIN = ("domain", "scenario")
 _PART = ("partition", "split")
 
+FEATURE = re.compile(r"[^\s=]+=\S+|[UB]\d\d:\S+")
+"""An attribute as CRFsuite's or CRF++'s users write it."""
+
+_CHUNK_TAG = re.compile(r"O|[A-Z]-(?:NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|PC|NC|VC)")
+
 
 class Roles(NamedTuple):
-    """The fields that may hold each thing, as the file spells them."""
+    """The fields whose names say that they may hold each thing, as the file spells them."""
 
     tokens: tuple[str, ...]
     text: tuple[str, ...]
@@ -33,7 +40,7 @@ class Roles(NamedTuple):
     domain: str | None
     intent: str | None
     part: str | None
-    others: tuple[tuple[str, str], ...]  # each with the name that it would have as a column
+    others: tuple[tuple[str, str], ...]  # the rest, each with its name as an extra column
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -45,7 +52,7 @@ class Roles(NamedTuple):
 
     @property
     def n_known(self) -> int:
-        """How many kinds of thing the names account for."""
+        """How many of the roles some field has. The more, the likelier a row is a header."""
         return sum(map(bool, (self.words, self.annotations, self.domain, self.intent, self.part)))
 
 
@@ -66,7 +73,7 @@ def find_field(wanted: Field, names: Sequence[str]) -> str | None:
 
 @lru_cache(maxsize=256)
 def roles_of(names: tuple[str, ...], options: ReadOptions) -> Roles:
-    """A field that an option names has that role, and no other field has."""
+    """The roles by the usual names. A field that an option names has that role to itself."""
     spellings = {plain_name(name): name for name in reversed(names)}
     spellings |= {name: name for name in names if name in spellings}  # "tags" beats "Tags"
     fields = (options.text_field, options.token_field, options.tag_field, options.domain_field)
@@ -93,50 +100,57 @@ def roles_of(names: tuple[str, ...], options: ReadOptions) -> Roles:
     return Roles(tokens, text, tags, pos, spans, domain, first(["intent"]), part, others)
 
 
-def checked_roles(source: InputFile, line: int, names: Sequence[str]) -> Roles:
-    """The roles of a file's fields, which must include the words and all that options name."""
-    for option, field in source.options.named_fields.items():
-        if find_field(field, names) is None:
-            raise refusal(source, line, f"There is no field {field!r}", names, option)
-    roles = roles_of(tuple(names), source.options)
-    if not roles.words:
-        way_out = "--text-field or --token-field"
-        raise refusal(source, line, "No field is named 'text' or 'tokens'", names, way_out)
-    return roles
+class TagKind(IntEnum):
+    """Where a file has several columns of tags, the one of the lowest kind is taken."""
+
+    ENTITIES = 0
+    NUMBERS = 1  # class numbers, which may stand for entities
+    CHUNKS = 2
+    OTHER = 3  # such as parts of speech, or not tags at all
 
 
-def refusal(
-    source: InputFile, line: int, doubt: str, names: Iterable[str], option: str
-) -> DataError:
-    found = listing(names, most=30) or "none"
-    return source.error(
-        line, f"{doubt}. The fields are {found}. Choose with {option}, by name or number."
+def tag_kind(cells: Iterable[Any]) -> TagKind:
+    counts = Counter(str(cell) for cell in cells if cell not in (None, ""))
+    if counts and all(cell.removeprefix("-").isdecimal() for cell in counts):
+        return TagKind.NUMBERS
+    # Slots without B- and I- prefixes are recognised by their outside tag, which is always common.
+    if tag_share(counts) < 1 / 6:
+        return TagKind.OTHER
+    is_chunks = set(counts) != {"O"} and all(map(_CHUNK_TAG.fullmatch, counts))
+    return TagKind.CHUNKS if is_chunks else TagKind.ENTITIES
+
+
+def tag_share(cells: Iterable[str]) -> float:
+    """The share of cells like `O` and `B-city`, leaving aside those like `_`."""
+    counts = Counter(cells)
+    total = sum(count for cell, count in counts.items() if cell not in PLACEHOLDERS)
+    return sum(count for cell, count in counts.items() if looks_like_tag(cell)) / (total or 1)
+
+
+def has_span_tag(cells: Iterable[Any]) -> bool:
+    """Whether any is like `B-city`."""
+    return any(
+        type(cell) is str and cell not in ("O", "others") and looks_like_tag(cell) for cell in cells
     )
 
 
-def new_record(
-    source: InputFile, line: int, fields: dict[str, Any], roles: Roles | None = None
-) -> Record:
-    """A record with the domain and part that the fields name, and no sentence yet."""
-    roles = roles or roles_of(tuple(fields), source.options)
-    record = Record(source.name, line, fields)
-    if roles.domain in fields:
-        record.domain = _name(record, roles.domain)
-    elif source.options.domain_field is not None and source.labelled:
-        wanted = str(source.options.domain_field)
-        advice = suggest(wanted, fields) if fields else "Leave out --domain-field."
-        raise record.error(f"There is no field {wanted!r}. {advice}")
-    elif roles.intent in fields and isinstance(fields[roles.intent], str):
-        record.intent = _name(record, roles.intent)
-    if roles.part in fields:
-        record.part = fields[roles.part]
-    return record
+def are_ids(cells: Sequence[str]) -> bool:
+    """Whether all the cells are like `7`, `2-14` or `doc.s3`. A column of words never is."""
+    return len(cells) > 1 and all(any(map(str.isdecimal, cell)) for cell in cells)
 
 
-def _name(record: Record, field: str) -> str | None:
-    value = record.fields[field]
-    if type(value) is str:
-        return value.strip() or None
-    if isinstance(value, list | dict):
-        raise record.error(f"{field!r} must be one name, not {value!r:.60}.")
-    return None if value is None else str(value)
+def has_several_tags(cell: str) -> bool:
+    """True of `O B-city`, but not of `B-Job Title`, which is one tag."""
+    return any(map(looks_like_tag, cell.split()[1:]))
+
+
+def comes_in_runs(cells: Sequence[str]) -> bool:
+    """Whether a column is like sentence ids, which repeat or stay blank, and unlike words."""
+    repeats = sum(after in (before, "") for before, after in pairwise(cells))
+    return len(cells) > 3 and 2 * repeats >= len(cells)
+
+
+def mostly(findings: Iterable[Any], share: float = 0.5) -> bool:
+    """Whether more than that share of them are true."""
+    found = list(map(bool, findings))
+    return sum(found) > share * len(found)

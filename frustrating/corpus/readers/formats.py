@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from frustrating.corpus.readers import rasa, snips
 from frustrating.corpus.readers.conll import DOCUMENT_START, read_conll, split_on_spaces
-from frustrating.corpus.readers.evidence import has_several_tags, mostly
+from frustrating.corpus.readers.fields import has_several_tags, mostly
 from frustrating.corpus.readers.frames import read_arrow, read_parquet, read_xlsx
 from frustrating.corpus.readers.markup import has_markup
 from frustrating.corpus.readers.objects import read_json
+from frustrating.corpus.readers.rasa_snips import RASA_HEADING, read_rasa_markdown, read_yaml
 from frustrating.corpus.readers.record import InputFile, Record, peek
 from frustrating.corpus.readers.table import find_table, read_table
 from frustrating.corpus.readers.text import (
@@ -20,7 +20,6 @@ from frustrating.corpus.readers.text import (
     read_text,
     tag_separator,
 )
-from frustrating.corpus.readers.yaml_nodes import is_mapping, line_of, mapping, read_documents
 from frustrating.corpus.schemes import looks_like_tag
 
 _BY_SUFFIX = {
@@ -37,20 +36,8 @@ _JSON_START = re.compile(
 )
 
 
-def read_assistant(source: InputFile) -> Iterator[Record]:
-    """Rasa's or Snips's data. A project's other YAML files, such as its stories, give nothing."""
-    if _is_markdown(source):
-        yield from rasa.read_markdown(source)
-        return
-    for node in read_documents(source):
-        document = mapping(source, node) if is_mapping(node) else {}
-        if "name" in document and {"utterances", "values"} & document.keys():
-            source.reading.formats[source.name] = "snips"
-            yield from snips.yaml_examples(source, document)
-        elif document.keys() & rasa.SECTIONS:
-            yield from rasa.yaml_examples(source, document)
-        elif node.value:
-            source.warn_once(line_of(node), "This YAML is not Rasa's or Snips's, and is left out.")
+def _read_rasa_or_snips(source: InputFile) -> Iterator[Record]:
+    return read_rasa_markdown(source) if _is_markdown(source) else read_yaml(source)
 
 
 READERS: dict[str, Callable[[InputFile], Iterator[Record]]] = {
@@ -65,14 +52,14 @@ READERS: dict[str, Callable[[InputFile], Iterator[Record]]] = {
     "parquet": read_parquet,
     "arrow": read_arrow,
     "inline": read_inline,
-    "rasa": read_assistant,
-    "snips": read_assistant,
+    "rasa": _read_rasa_or_snips,
+    "snips": _read_rasa_or_snips,
     "text": read_text,
 }
 
 
 def read_source(source: InputFile) -> Iterator[Record]:
-    format = source.options.format or choose_format(source)
+    format = source.options.format or _choose_format(source)
     source.reading.formats[source.name] = format
     if format in _WITHOUT_FIELDS and (named := source.options.named_fields):
         raise source.error(
@@ -93,7 +80,7 @@ def format_by_name(path: Path) -> str | None:
     return "seq" if plain.name == "seq.in" else _BY_SUFFIX.get(plain.suffix.lower())
 
 
-def choose_format(source: InputFile) -> str:
+def _choose_format(source: InputFile) -> str:
     named = format_by_name(source.path)
     if named and named not in ("tsv", "conll"):
         return named
@@ -114,7 +101,7 @@ def choose_format(source: InputFile) -> str:
 
 def _is_markdown(source: InputFile) -> bool:
     is_yaml = format_by_name(source.path) == "rasa"
-    return not is_yaml and any(rasa.HEADING.match(line) for _, line in source.head())
+    return not is_yaml and any(RASA_HEADING.match(line) for _, line in source.head())
 
 
 def _ends_in_tag(line: str) -> bool:
@@ -123,13 +110,14 @@ def _ends_in_tag(line: str) -> bool:
 
 
 def _by_content(source: InputFile, named: str | None, lines: list[str]) -> str:
-    """Each format must show itself. What shows nothing is a table to be refused, or plain text."""
+    """The format that the lines give evidence of. With none, a table or plain text, whose readers
+    refuse what they can't read. `named` is the format by the file's name."""
     if lines[0].startswith("#FORMAT=WebAnno"):
-        return "conll"  # which says what it is
+        return "conll"  # whose reader refuses it by name
     table = find_table(source)
     header, delimiter = table if table else (None, ",")
     tabular = "tsv" if delimiter == "\t" else "csv"
-    # "word" or "text" may be a token, so a header needs a second known name or the suffix's word.
+    # "word" or "text" may be a token, so a header needs two known names, or to top a .tsv file.
     if header and (
         header.evidence > 1 or (header.evidence and named == "tsv" and header.n_rows == 1)
     ):

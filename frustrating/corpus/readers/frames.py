@@ -9,11 +9,9 @@ from dataclasses import replace
 from datetime import date, time, timedelta
 from typing import Any
 
-from frustrating.corpus.readers.fields import roles_of
-from frustrating.corpus.readers.header import HEADER_SEARCH_ROWS, find_header
 from frustrating.corpus.readers.objects import read_objects
 from frustrating.corpus.readers.record import InputFile, Record
-from frustrating.corpus.readers.table import read_cells
+from frustrating.corpus.readers.table import HEADER_SEARCH_ROWS, find_header, read_cells
 from frustrating.corpus.split import part_named
 from frustrating.errors import DataError, import_extra, listing
 
@@ -64,7 +62,7 @@ def _as_text(value: Any) -> str:
 
 def _warn_of_dates(sheet: InputFile, rows: list[list[Any]], n_above: int, names: list[str]) -> None:
     """Excel turns `7:30` and `May 2` into dates, and keeps no trace of what was typed."""
-    words = roles_of(tuple(names), sheet.options).words
+    words = sheet.roles(names).words
     for number, row in enumerate(rows, n_above + 1):
         if words and isinstance(row[names.index(words[0])], date | time | timedelta):
             sheet.warn_once(number, "Excel made a date of this word. Format the column as text.")
@@ -126,7 +124,7 @@ def _arrow_rows(schema: Any, batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def _with_names(value: Any, feature: Any) -> Any:
-    """The value with each class's name for its number, by its Hugging Face feature."""
+    """The value with class numbers replaced by their names, from its Hugging Face `feature`."""
     match value, feature:
         case int(), {"names": list(names)}:
             return names[value] if 0 <= value < len(names) else None  # -1 is "unknown"

@@ -13,7 +13,7 @@ from frustrating.errors import MAX_LINE_BYTES
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 # `["call home", {"entities": []}]` and `["call", "home"]` are sentences, not arrays of them.
-_LIST_WITH_A_STRING = re.compile(r'\[\s*"')
+_ARRAY_START = re.compile(r'\[(?!\s*")')
 
 
 def read_values(source: InputFile) -> Iterator[tuple[int, Any]]:
@@ -55,14 +55,11 @@ class _Parser:
             elif mark == "]" and array_line is not None:
                 array_line = None
                 self._advance(self._position + 1)
-            elif mark == "[" and array_line is None and not self._at_one_sentence():
+            elif array_line is None and _ARRAY_START.match(self._text, self._position):
                 array_line = self._line
                 self._advance(self._position + 1)
             else:
                 yield self._line, self._value()
-
-    def _at_one_sentence(self) -> bool:
-        return _LIST_WITH_A_STRING.match(self._text, self._position) is not None
 
     def _value(self) -> Any:
         while True:

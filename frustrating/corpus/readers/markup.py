@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from frustrating.corpus.readers.evidence import mostly
+from frustrating.corpus.readers.fields import mostly
 from frustrating.corpus.readers.record import CharacterSpan, InputFile, Record
 from frustrating.corpus.readers.spans import only_label, with_role
 

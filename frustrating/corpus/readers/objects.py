@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from frustrating.corpus.readers import rasa, snips
-from frustrating.corpus.readers.fields import roles_of
+from frustrating.corpus.readers import rasa_snips
 from frustrating.corpus.readers.json_values import read_values
 from frustrating.corpus.readers.record import InputFile, Record, Row
 from frustrating.corpus.readers.rows import read_rows
@@ -41,20 +40,20 @@ def _sentences(source: InputFile, line: int, value: Any, depth: int) -> Iterator
                 "from, or write each doc's text with its entities as [start, end, label].",
             )
         case {"rasa_nlu_data": dict(data)}:
-            yield from rasa.json_examples(source, line, data)
+            yield from rasa_snips.read_rasa_json(source, line, data)
         case {"intents": dict(), "entities": dict()}:
-            yield from snips.json_examples(source, line, value)
-        case {"data": list(chunks)} if snips.are_chunks(chunks, depth > 0):
-            yield {**{k: v for k, v in value.items() if k != "data"}, **snips.join_chunks(chunks)}
+            yield from rasa_snips.read_snips_json(source, line, value)
+        case {"data": list(chunks)} if rasa_snips.are_chunks(chunks, depth > 0):
+            yield {k: v for k, v in value.items() if k != "data"} | rasa_snips.join_chunks(chunks)
         case {"data": dict(data)} if {"annotations", "completions", "id"} & value.keys():
             yield from _label_studio_task(source, line, value, data)
         case dict() if depth < _DEEPEST_WRAPPING and (lists := _wrapped_lists(source, value)):
-            roles = roles_of(tuple(value), source.options)
+            roles = source.roles(value)
             for name, items in lists.items():
                 shared = {field: value[field] for field in (roles.domain, roles.part) if field}
                 if part_named(name):
                     shared["split"] = name
-                elif snips.is_utterance(items[0]) and name not in ("data", "utterances"):
+                elif rasa_snips.is_utterance(items[0]) and name not in ("data", "utterances"):
                     shared["domain"] = name
                 elif len(lists) > 1:
                     shared["intent"] = name
@@ -63,7 +62,7 @@ def _sentences(source: InputFile, line: int, value: Any, depth: int) -> Iterator
                         yield shared | fields
         case dict() if value:
             yield value
-        case [str(text), dict(annotations)]:
+        case [str(text), dict(annotations)]:  # spaCy's training data
             yield {"text": text, **annotations}
         case [list(tokens), list(tags)]:
             yield {"tokens": tokens, "tags": tags}
@@ -80,7 +79,7 @@ def _sentences(source: InputFile, line: int, value: Any, depth: int) -> Iterator
 
 def _wrapped_lists(source: InputFile, value: dict[str, Any]) -> dict[str, list[Any]]:
     """The lists of sentences in an object that isn't one itself: `{"train": [...], ...}`."""
-    roles = roles_of(tuple(value), source.options)
+    roles = source.roles(value)
     if roles.tokens or any(isinstance(value[name], str | None) for name in roles.text):
         return {}
     firsts: dict[str, Any] = {}
@@ -93,7 +92,7 @@ def _wrapped_lists(source: InputFile, value: dict[str, Any]) -> dict[str, list[A
     with_words = [
         name
         for name, first in firsts.items()
-        if isinstance(first, list) or roles_of(tuple(first), source.options).words
+        if isinstance(first, list) or source.roles(first).words
     ]
     return {name: value[name] for name in with_words or firsts}
 
@@ -102,7 +101,7 @@ def _label_studio_task(
     source: InputFile, line: int, task: dict[str, Any], data: dict[str, Any]
 ) -> Iterator[dict[str, Any]]:
     """A task of the full export. Predictions and drafts are not annotation."""
-    roles = roles_of(tuple(data), source.options)
+    roles = source.roles(data)
     if not roles.words and len(data) == 1 and not source.options.named_fields:
         data = {"text": next(iter(data.values()))}  # a project may call it anything
     if not source.labelled:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from frustrating.corpus.readers.fields import new_record, refusal, roles_of
-from frustrating.corpus.readers.layout import EMPTY, Layout, decide_layout, decode
+from frustrating.corpus.readers.layout import EMPTY, Layout, decode
 from frustrating.corpus.readers.record import InputFile, Record, Row, peek
 from frustrating.corpus.readers.spans import in_characters, read_spans
 from frustrating.corpus.readers.token_rows import has_row_per_token, join_tokens
@@ -18,7 +17,7 @@ def read_rows(source: InputFile, rows: Iterator[Row]) -> Iterator[Record]:
 
 
 def _read_up_to_a_bad_line(source: InputFile, rows: Iterator[Row]) -> Iterator[Record]:
-    """The rows above it are still tagged, even if it is met while taking the sample."""
+    """For `tag`: give the rows above a bad line before its error, even if the sample meets it."""
     errors: list[DataError] = []
 
     def good_rows() -> Iterator[Row]:
@@ -45,22 +44,22 @@ def _read_rows(source: InputFile, rows: Iterator[Row]) -> Iterator[Record]:
 
 
 def _sentences(source: InputFile, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
-    layout = decide_layout(source, sample)
+    layout = Layout(source, sample)
     marked: Record | None = None  # the first whose inline slots were read
     for line, fields in rows:
         if not layout.fields.issuperset(fields) and _brings_a_role(source, layout, fields):
             sample.append((line, fields))
-            layout = decide_layout(source, sample)
+            layout = Layout(source, sample)
             if marked and not layout.markup:
                 doubt = f"This row has a field of spans or tags, but line {marked.line} has markup"
-                raise refusal(source, line, doubt, fields, "--tag-field")
+                raise source.refusal(line, doubt, fields, "--tag-field")
         if not fields:
             continue
         kind = "answer" in fields and _NOT_ACCEPTED.get(str(fields["answer"]).lower())
         if kind and source.labelled:
             source.pass_over(kind)
             continue
-        record = new_record(source, line, fields, layout.roles)
+        record = source.record(line, fields, layout.roles)
         if layout.has_only_lists:  # the home format, which must be quick
             record.tokens, record.tags = fields.get(layout.tokens[0]), fields.get(layout.tags[0])
         if type(record.tokens) is not list or type(record.tags) is not list:
@@ -72,8 +71,8 @@ def _sentences(source: InputFile, sample: list[Row], rows: Iterator[Row]) -> Ite
 
 
 def _brings_a_role(source: InputFile, layout: Layout, fields: dict[str, Any]) -> bool:
-    """Whether a field that the sample lacked has a name that means something."""
-    roles = roles_of(tuple(fields), source.options)
+    """Whether the row has a known field that the sample lacked, so the layout may change."""
+    roles = source.roles(fields)
     known = {*roles.words, *roles.annotations, roles.domain, roles.intent, roles.part}
     return bool(known & fields.keys() - layout.fields)
 

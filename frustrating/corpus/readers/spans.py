@@ -16,6 +16,7 @@ def is_span(item: Any) -> bool:
 
 
 def read_spans(record: Record, value: Any) -> list[CharacterSpan]:
+    """From the value of a row's span field, in any tool's shape."""
     if isinstance(value, dict):
         if "entities" in value:  # spaCy's
             value = value["entities"] or []
@@ -104,7 +105,7 @@ def in_characters(source: InputFile, records: Iterator[Record]) -> Iterator[Reco
 
 
 def _from_utf16(record: Record) -> list[CharacterSpan] | None:
-    """The spans if their offsets count UTF-16 units, unless that makes no difference."""
+    """The spans converted from UTF-16 units to characters, or `None` if that changes nothing."""
     text = record.text or ""
     if not record.spans or text.isascii() or max(text) <= _LAST_SINGLE_UNIT:
         return None
@@ -123,6 +124,7 @@ def _from_utf16(record: Record) -> list[CharacterSpan] | None:
 def _counts_utf16(
     doubtful: list[tuple[Record, list[CharacterSpan]]], values: set[tuple[str, str]]
 ) -> bool:
+    """Each span votes for the unit in which it fits its text better. A close vote is an error."""
     for_characters = for_utf16 = 0
     for record, other in doubtful:
         for spans in zip(record.spans or (), other, strict=True):

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from frustrating.corpus.readers.columns import choose_columns
 from frustrating.corpus.readers.conll import split_on_spaces
-from frustrating.corpus.readers.evidence import mostly
-from frustrating.corpus.readers.fields import new_record
+from frustrating.corpus.readers.fields import mostly
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.corpus.readers.markup import choose_markup
 from frustrating.corpus.readers.record import InputFile, Record
@@ -20,14 +19,14 @@ SEQ_NAMES = ("seq.in", "seq.out", "label")
 
 def read_text(source: InputFile) -> Iterator[Record]:
     for number, line in source.lines:
-        if source.labelled and line.strip():
+        if not source.labelled:
+            yield Record(source.name, number, text=line)
+        elif line.strip():
             raise source.error(
                 number,
                 "This looks like plain text, with no tags or slots to learn from. If it isn't, "
                 "name its format with --format, or its columns with --text-field and --tag-field.",
             )
-        if not source.labelled:
-            yield Record(source.name, number, text=line)
 
 
 def read_inline(source: InputFile) -> Iterator[Record]:
@@ -35,7 +34,7 @@ def read_inline(source: InputFile) -> Iterator[Record]:
     read_markup = choose_markup(source, head[0][0] if head else 1, (line for _, line in head))
     for number, line in source.lines:
         if line.strip() or not source.labelled:
-            record = new_record(source, number, {})
+            record = source.record(number, {})
             read_markup(source, record, line)
             yield record
 
@@ -101,7 +100,7 @@ def read_seq(source: InputFile) -> Iterator[Record]:
             raise source.error(number, f"{short} ends before this line, and the others go on.")
         beside = dict(zip(files, lines[1:], strict=True))
         fields = {"label": beside["label"].strip()} if "label" in beside else {}
-        record = new_record(source, number, fields)
+        record = source.record(number, fields)
         record.intent = fields.get("label") or None
         record.tokens = split_on_spaces(lines[0])
         record.tags = beside["seq.out"].split() if "seq.out" in beside else None

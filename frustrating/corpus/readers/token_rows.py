@@ -2,28 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.readers.conll import BLANK_TOKEN, DOCUMENT_START, Comments
-from frustrating.corpus.readers.evidence import (
+from frustrating.corpus.readers.fields import (
+    Roles,
     TagKind,
     comes_in_runs,
     has_span_tag,
     mostly,
+    plain_name,
     tag_kind,
 )
-from frustrating.corpus.readers.fields import (
-    Roles,
-    checked_roles,
-    new_record,
-    plain_name,
-    refusal,
-    roles_of,
-)
 from frustrating.corpus.readers.layout import refuse_if_entities_are_elsewhere
-from frustrating.corpus.readers.record import InputFile, Record, Row
+from frustrating.corpus.readers.record import InputFile, Record, Row, field_names
 
 _SENTENCE_ID = re.compile(r"(sent|sentence|utt|utterance|query)_?(id|idx|index|no|nr|num|number)?")
 _DOCUMENT_ID = re.compile(r"(doc|document|file|dialog|dialogue)(_?id)?")
@@ -33,12 +27,13 @@ Cells = dict[str, list[str]]  # by column
 
 
 def names_one_token(roles: Roles) -> bool:
+    """Whether the words' column has a name in the singular."""
     return bool(roles.tokens) and plain_name(roles.tokens[0]) in ("token", "word", "form")
 
 
 def has_row_per_token(source: InputFile, sample: list[Row]) -> bool:
     first = next(fields for _, fields in sample if fields)
-    roles = roles_of(tuple(first), source.options)
+    roles = source.roles(first)
     if not roles.words or source.options.text_field is not None:
         return False
     if any(isinstance(first[name], list | dict) for name in roles.words + roles.annotations):
@@ -75,8 +70,8 @@ def _goes_with_tokens(texts: list[str], words: list[str]) -> bool:
 def join_tokens(source: InputFile, sample: list[Row], rows: Iterator[Row]) -> Iterator[Record]:
     """A sentence ends where its id, domain or part changes, or at a blank row."""
     line = next(number for number, fields in sample if fields)
-    names = list(dict.fromkeys(chain.from_iterable(fields for _, fields in sample)))
-    roles = checked_roles(source, line, names)
+    names = field_names(sample)
+    roles = source.checked_roles(line, names)
     cells: Cells = _columns(sample) or {name: [] for name in names}
     word, tag = roles.words[0], _choose_tag(source, line, roles, cells)
     sentence_id = _sentence_id(roles, cells)
@@ -106,7 +101,7 @@ def join_tokens(source: InputFile, sample: list[Row], rows: Iterator[Row]) -> It
         if is_blank:
             continue
         if record is None:
-            record = new_record(source, number, comments.take() | {key: row[key] for key in keys})
+            record = source.record(number, comments.take() | {key: row[key] for key in keys})
             record.tokens, record.tags = tokens, tags = [], []
             record.columns = {column: [] for column in extra.values()}
             if (key := tuple(row[name] for name in keys)) in seen:
@@ -139,9 +134,8 @@ def _comment(fields: dict[str, Any]) -> str | None:
 
 
 def _columns(sample: list[Row]) -> Cells:
-    rows = [fields for _, fields in sample if fields and not _comment(fields)]
-    names = dict.fromkeys(chain.from_iterable(rows))
-    return {name: [_cell(fields.get(name)) for fields in rows] for name in names}
+    rows = [(line, fields) for line, fields in sample if fields and not _comment(fields)]
+    return {name: [_cell(fields.get(name)) for _, fields in rows] for name in field_names(rows)}
 
 
 def _repeats(cells: list[str]) -> bool:
@@ -157,7 +151,7 @@ def _choose_tag(source: InputFile, line: int, roles: Roles, cells: Cells) -> str
     tag = min(roles.annotations, key=rank, default=None)
     if source.labelled:
         if tag is None:
-            raise refusal(source, line, "No column is named 'tag'", cells, "--tag-field")
+            raise source.refusal(line, "No column is named 'tag'", cells, "--tag-field")
         if tag_kind(cells[tag]) != TagKind.ENTITIES:
             refuse_if_entities_are_elsewhere(source, line, roles, tag, cells)
     return tag
@@ -178,7 +172,8 @@ def _sentence_id(roles: Roles, cells: Cells) -> str | None:
 
 
 def _blank_rows_end_sentences(sentence_id: str | None, sample: list[Row]) -> bool:
-    """Beside sentence ids a blank row is a stray, but an id of another name may be a document's."""
+    """Not if sentence ids do that. A plain `id` is taken for one if it changes without a blank
+    row. Otherwise it may be a document's."""
     name = plain_name(sentence_id or "")
     if sentence_id is None or name != "id":
         return not _SENTENCE_ID.fullmatch(name)
