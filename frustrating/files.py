@@ -3,14 +3,12 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
 from frustrating.errors import SettingError
 
 PathLike = str | os.PathLike[str]
-Writer = TypeVar("Writer")
 
 # The sample is beside the package in a checkout, and inside it once installed.
 _INSTALLED = Path(__file__).parent / "data_samples"
@@ -48,16 +46,6 @@ def _is_same(target: Path, source: PathLike) -> bool:
     if os.fspath(source) == "-":
         return os.path.samestat(target.stat(), os.fstat(0))
     return Path(source).exists() and target.samefile(source)
-
-
-def checked_writer(
-    path: PathLike, by_ending: Mapping[str, Writer], inputs: Iterable[PathLike] = ()
-) -> Writer:
-    """The one that the name's ending asks for, if the path passes `check_output`."""
-    check_output(path, inputs)
-    if (ending := Path(path).suffix.lower()) not in by_ending:
-        raise SettingError(f"Can't tell what to write to {path}. End it in {', '.join(by_ending)}.")
-    return by_ending[ending]
 
 
 def write_atomically(path: PathLike, chunks: Iterable[bytes | memoryview]) -> None:

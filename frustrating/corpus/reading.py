@@ -11,15 +11,16 @@ from frustrating.corpus.assembly import PartBuilder, build_parts
 from frustrating.corpus.checks import check_result
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.folders import DataFile, candidate_files, list_data
+from frustrating.corpus.parts import PartFinder, parts_asked_for
 from frustrating.corpus.readers.formats import format_by_name, read_source
 from frustrating.corpus.readers.frames import read_memory
 from frustrating.corpus.readers.lines import name_of
 from frustrating.corpus.readers.record import InputFile, Reading, Record
 from frustrating.corpus.readers.text import seq_files
-from frustrating.corpus.split import PARTS, UNSPLIT, part_named
+from frustrating.corpus.split import PARTS, UNSPLIT
 from frustrating.corpus.summary import describe_reading
 from frustrating.corpus.tokenizers import Tokenizer
-from frustrating.errors import DataError, SettingError, check_choice, listing
+from frustrating.errors import DataError, SettingError, listing
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
 
@@ -35,15 +36,13 @@ def read_corpus(path: Any, part: str | None = None, **options: Any) -> Corpus:
     Data that has parts needs `part`: "train", "dev" or "test". The `options`, which are those of
     `ReadOptions` and of the command line, override what is told from the data.
     """
-    if part is not None:
-        part = part_named(part) or part
-        check_choice("part", part, PARTS)
-    parts = read_parts(path, ReadOptions(**options), None if part is None else [part])
+    wanted = parts_asked_for(part)
+    parts = read_parts(path, ReadOptions(**options), wanted)
     name = _name(path)
     if part is None and len(parts) > 1:
         raise SettingError(f"{name} has the parts {listing(parts)}. Choose one with part=.")
-    if UNSPLIT in parts and part is not None and part not in Path(name).name.lower():
-        logger.warning("%s has no parts, so its %r part is all of it.", name, part)
+    if UNSPLIT in parts and part is not None and wanted[0] not in Path(name).name.lower():
+        logger.warning("%s has no parts, so its %r part is all of it.", name, wanted[0])
     return next(iter(parts.values()))
 
 
@@ -66,23 +65,22 @@ def read_data(
     builders = {
         part: PartBuilder(tokenizer, reading) for part in (*PARTS, UNSPLIT) if part in wanted
     }
-    found: set[str] = set()
+    finder = PartFinder("sentences", reading.warn)
     if isinstance(data, str | os.PathLike):
-        files = list_data(data, options, reading)
-        found = {file.part for file in files if file.part and file.part not in wanted}
-        for file in files:
-            if file.part is None or file.part in wanted:
-                source = InputFile.open(file.path, options, reading=reading)
-                source.keeps_gazetteers = file.part in (None, "train")
-                if not _add(read_source(source), file, reading, builders, found) and file.part:
-                    reading.warn(f"{file.path} holds no sentences.")
+        for file in finder.files_to_read(list_data(data, options, reading), wanted):
+            source = InputFile.open(file.path, options, reading=reading)
+            source.keeps_gazetteers = file.part in (None, "train")
+            if not _add(read_source(source), file, finder, builders) and file.part:
+                reading.warn(f"{file.path} holds no sentences.")
     else:
         reading.formats[_IN_MEMORY] = type(data).__name__
         source = InputFile(Path(), _IN_MEMORY, iter(()), options, reading=reading)
-        _add(read_memory(source, data), DataFile(source.path), reading, builders, found)
-    filled = {part: builder for part, builder in builders.items() if builder}
-    if not filled:
-        raise _nothing_wanted(_name(data), wanted, found, reading)
+        _add(read_memory(source, data), DataFile(source.path), finder, builders)
+    if not (filled := {part: builder for part, builder in builders.items() if builder}):
+        if finder.found:
+            raise finder.none_wanted(_name(data), wanted)
+        skipped = "".join(f" Every {kind} is passed over." for kind in reading.passed_over)
+        raise DataError(f"{_name(data)} holds no sentences.{skipped}")
     parts = build_parts(filled, options.scheme)
     check_result(parts, {part: filled[part].files() for part in parts}, options, reading)
     for part in parts.keys() & {"train", UNSPLIT}:
@@ -115,46 +113,15 @@ def _name(data: Any) -> str:
     return name_of(data) if isinstance(data, str | os.PathLike) else "The data"
 
 
-def _nothing_wanted(name: str, wanted: set[str], found: set[str], reading: Reading) -> DataError:
-    if not found:
-        skipped = "".join(f" Every {kind} is passed over." for kind in reading.passed_over)
-        return DataError(f"{name} holds no sentences.{skipped}")
-    missing = " or ".join(part for part in PARTS if part in wanted)
-    others = " and ".join(part for part in PARTS if part in found)
-    return DataError(f"{name} has no {missing} sentences, only {others}.")
-
-
 def _add(
-    records: Iterator[Record],
-    file: DataFile,
-    reading: Reading,
-    builders: dict[str, PartBuilder],
-    found: set[str],
+    records: Iterator[Record], file: DataFile, finder: PartFinder, builders: dict[str, PartBuilder]
 ) -> bool:
-    """Add each sentence to its part's builder, if that is wanted, and the part to `found`.
-
-    Returns whether there were any.
-    """
-    _, part_by_name, domain_by_name = file
-    record, overruled = None, False
+    """Add each sentence to its part's builder, if that is wanted. True if there were any."""
+    part = part_field = None
     for record in records:
-        record.domain = record.domain or domain_by_name or record.intent
-        part = part_by_name or UNSPLIT
-        if record.part not in (None, ""):
-            named = part_named(record.part)
-            if part_by_name is None and named is None:
-                raise record.error(f"The part {record.part!r:.40} is not train, dev or test.")
-            if part_by_name and named and named != part and not overruled:
-                overruled = True
-                reading.warn(
-                    f"{record.place}: A field says {named}, "
-                    f"but the file's name says {part} and is followed."
-                )
-            part = part_by_name or named or part
-        if part not in found:
-            found.add(part)
-            if UNSPLIT in found and len(found) > 1:
-                raise record.error("Some sentences have a 'partition' or 'split' and some don't.")
+        record.domain = record.domain or file.domain or record.intent
+        if part is None or record.part != part_field:  # else it is in the last record's part
+            part, part_field = finder.part_of(record, file), record.part
         if part in builders:
             builders[part].add(record)
-    return record is not None
+    return part is not None

@@ -6,9 +6,11 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
-from frustrating.files import PathLike, checked_writer, write_atomically
+from frustrating.errors import SettingError
+from frustrating.files import PathLike, check_output, write_atomically
 from frustrating.reports.latex import to_latex
 from frustrating.reports.table import DAGGER, Row, Table
 from frustrating.text import printable
@@ -41,15 +43,19 @@ class Exportable(ABC):
     def check_outputs(cls, paths: Iterable[PathLike], inputs: Sequence[PathLike]) -> None:
         """Refuse now, before any long work, what `save` would refuse."""
         for path in paths:
-            checked_writer(path, cls.WRITERS, inputs)
+            check_output(path, inputs)
+            if Path(path).suffix.lower() not in cls.WRITERS:
+                endings = ", ".join(cls.WRITERS)
+                raise SettingError(f"Can't tell what to write to {path}. End it in {endings}.")
 
     def save(self, path: PathLike) -> None:
         """The name's ending chooses the format."""
-        write = getattr(self, checked_writer(path, self.WRITERS, self.inputs))
+        self.check_outputs([path], self.inputs)
+        write = getattr(self, self.WRITERS[Path(path).suffix.lower()])
         write_atomically(path, [write().encode()])
 
     def to_markdown(self) -> str:
-        return "\n".join(map(to_markdown, self.tables()))
+        return "\n".join(map(_markdown, self.tables()))
 
     def to_latex(self) -> str:
         return to_latex(self.tables())
@@ -71,7 +77,7 @@ class Exportable(ABC):
         return render_html("notebook", tables=self.tables())
 
 
-def to_markdown(table: Table) -> str:
+def _markdown(table: Table) -> str:
     rule = [":--" if n in table.text_columns else "--:" for n in range(len(table.header))]
     header = list(map(_markdown_text, table.header))
     lines = [header, rule, *map(_markdown_cells, table.rows + table.totals)]
