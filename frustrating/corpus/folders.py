@@ -13,6 +13,8 @@ from typing import NamedTuple
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.readers.fields import has_span_tag, mostly
 from frustrating.corpus.readers.formats import READERS, format_by_name, plain_path, read_source
+from frustrating.corpus.readers.lines import read_lines
+from frustrating.corpus.readers.rasa_snips import RASA_HEADING
 from frustrating.corpus.readers.record import SAMPLE_SIZE, InputFile, Reading, Record
 from frustrating.corpus.readers.text import SEQ_NAMES, seq_files
 from frustrating.corpus.split import part_named
@@ -36,7 +38,6 @@ _UNREADABLE_SUFFIX = re.compile(
     r"\.(?:7z|bz2|docx|numbers|ods|pickle|pkl|spacy|tar|tgz|xls|xz|zip|zst)",
     re.IGNORECASE,
 )
-_RASA_HEADING = re.compile(rb"^(?:\xef\xbb\xbf)?##\s*(?:intent|lookup)\s*:", re.MULTILINE)
 _RASA_PROJECT_FILES = ("domain.yml", "credentials.yml", "endpoints.yml")
 _MOST_WARNINGS = 5
 # Label lists and the like, which exports leave beside the data. A domain could have such a name.
@@ -96,6 +97,9 @@ def list_data(
     for file, name in _read_names(path, label_lists).items():
         if name.part or not parted:
             left_out[file] = "It has no spans, and by its name it is a list of labels or the like."
+    for file, name in _read_names(path, gazetteers).items():
+        if parted and name.part in ("dev", "test"):
+            left_out[file] = f"Nothing is learned from the lists of the {name.part} part."
     if not names:
         reasons = "".join(f" {file.name}: {why}" for file, why in list(left_out.items())[:1])
         raise DataError(f"{path} holds no data files.{reasons}")
@@ -106,7 +110,7 @@ def list_data(
         reading.warn(f"Left out {len(left_out) - _MOST_WARNINGS} more files.")
     domains = _domains(names)
     files = [DataFile(file, names[file].part, domains.get(file)) for file in names]
-    return files + list(map(DataFile, gazetteers))
+    return files + [DataFile(file) for file in gazetteers if file not in left_out]
 
 
 def parts_by_name(folder: Path, paths: list[Path]) -> dict[Path, str | None]:
@@ -158,8 +162,11 @@ def _is_rasa_markdown(path: Path) -> bool:
     """Other Markdown is notes, reports or Rasa's stories."""
     if plain_path(path).name == "nlu.md":
         return True
-    is_markdown = path.suffix.lower() == ".md" and os.access(path, os.R_OK)
-    return is_markdown and _RASA_HEADING.search(path.read_bytes()) is not None
+    if plain_path(path).suffix.lower() == ".md":
+        for encoding in ("utf-8", "latin-1", "utf-16"):  # the heading is ASCII, so one will show it
+            with suppress(DataError):
+                return any(RASA_HEADING.match(line) for _, line in read_lines(path, encoding))
+    return False
 
 
 def _stem(path: Path) -> Path:

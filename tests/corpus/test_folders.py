@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -144,3 +145,29 @@ def test_data_files(write, tmp_path):
     write("README.md", "")
     assert sorted(data_files(tmp_path)) == paths
     assert sorted(data_files(paths[2])) == paths[1:]
+
+
+@pytest.mark.parametrize(
+    ("name", "respell", "encoding"),
+    [
+        ("travel.md.gz", lambda text: gzip.compress(text.encode()), None),
+        ("travel.md", lambda text: text.replace("\n", "\r"), None),
+        ("travel.md", lambda text: text.replace("##", " ##"), None),
+        ("travel.md", lambda text: text.encode("cp1252"), "cp1252"),
+        ("travel.md", lambda text: text.encode("utf-16"), "utf-16"),
+    ],
+)
+def test_rasa_markdown_is_found_however_it_is_saved(write, name, respell, encoding):
+    write("data/nlu.md", "## intent:call\n- call [home](place)\n".encode(encoding or "utf-8"))
+    write("data/notes.md", "Café notes\n".encode("cp1252"))
+    path = write(f"data/{name}", respell("# Trips\n## intent:go\n- to [Malmö](city)\n"))
+    corpus = read_corpus(path.parent, encoding=encoding)
+    assert corpus.tokens == [["call", "home"], ["to", "Malmö"]]
+
+
+def test_a_lookup_file_of_the_test_part_is_not_learned_from(write, caplog):
+    for part, city in (("train", "Oslo"), ("test", "Bergen")):
+        write(f"data/{part}/nlu.yml", f"nlu:\n- intent: go\n  examples: |\n    - to [{city}](c)\n")
+        path = write(f"data/{part}/lists.yml", f"nlu:\n- lookup: c\n  examples: |\n    - {city}\n")
+    assert read_corpus(path.parents[1], "train").gazetteers == {"c": ["Oslo"]}
+    assert f"Left out {path}" in caplog.text

@@ -226,3 +226,8 @@ def test_seq_files_must_line_up(write, tmp_path):
 def test_a_very_long_sentence(write):
     corpus = read_corpus(write("a.txt", "go [home](x), " * 35_000))
     assert corpus.tokens.lengths.tolist() == [105_000]
+
+
+def test_a_joined_file_may_repeat_its_header_in_another_case(write):
+    path = write("a.csv", "Text,Domain\ncall [home](x),a\ntext,domain\ngo [there](y),b\n")
+    assert read_corpus(path).domains == ["a", "b"]

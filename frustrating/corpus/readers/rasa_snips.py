@@ -14,7 +14,7 @@ from frustrating.corpus.readers.record import InputFile, Lines, Record
 if TYPE_CHECKING:
     from yaml import Node
 
-RASA_HEADING = re.compile(r"##\s*(intent|synonym|regex|lookup)\s*:(.*)")
+RASA_HEADING = re.compile(r"\s*##\s*(intent|synonym|regex|lookup)\s*:(.*)")
 _RASA_SECTIONS = frozenset(
     {"nlu", "stories", "rules", "responses", "flows", "intents", "slots", "forms", "actions"}
     | {"entities", "test_cases", "language", "pipeline", "policies", "rest", "action_endpoint"}

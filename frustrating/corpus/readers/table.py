@@ -220,7 +220,7 @@ def _named_rows(
         raise source.refusal(header.n_rows, doubt, names, "--text-field or --token-field")
     if header.n_rows and (repeated := sorted({n for n in names if names.count(n) > 1})):
         raise source.error(header.n_rows, f"Two columns are named {listing(repeated)}.")
-    width = len(names)
+    width, lower_names = len(names), [name.lower() for name in header.names]
     # Spreadsheets leave empty columns at the edge. Numbered ones must keep their places.
     spare = set() if source.options.named_fields else {*names} - {*header.names}
     for number, cells in rows:
@@ -233,6 +233,11 @@ def _named_rows(
         cells = cells[:width] + [""] * (width - len(cells))
         if not any(cells):
             yield number, {}
-        elif width == 1 or cells != header.names:  # joining files repeats the header
+        elif width == 1 or not _repeats_header(cells, lower_names):
             fields = zip(names, cells, strict=True)
             yield number, {name: cell for name, cell in fields if cell or name not in spare}
+
+
+def _repeats_header(cells: list[str], lower_names: list[str]) -> bool:
+    """Joining files leaves the later ones' headers among the rows."""
+    return cells[0].lower() == lower_names[0] and [cell.lower() for cell in cells] == lower_names
