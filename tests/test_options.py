@@ -75,7 +75,13 @@ def test_the_core_never_imports_the_neural_package():
 
 def test_each_option_is_a_parameter_a_flag_and_part_of_the_record(daume):
     declared = TaggerOptions.declared()
-    assert set(Tagger().get_params()) == {*declared, "scheme", "warm_start", "n_jobs"}
+    assert set(Tagger().get_params()) == {
+        *declared,
+        "scheme",
+        "warm_start",
+        "n_jobs",
+        "unknown_domain",
+    }
     shown = CliRunner().invoke(app, ["fit", "--help"]).stdout
     for name, option in declared.items():
         section = shown.partition(f"\n{option.group}:\n")[2].partition("\n\n")[0]

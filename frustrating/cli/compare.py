@@ -8,6 +8,7 @@ from frustrating.cli.flags import Data, Flags, Jobs, Json, Scheduler, data_or_sa
 from frustrating.cli.terminal import print_table, progress_bar, write_json
 from frustrating.errors import SettingError
 from frustrating.options.comparison import CompareOptions
+from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.options.tagger import TaggerOptions
 
@@ -21,6 +22,7 @@ def compare(
     json: Json = False,
     output: Annotated[list[Path] | None, flag("--output -o", "FILE", _OUTPUT)] = None,
     jobs: Jobs = None,
+    routing: DomainOptions,
     plan: CompareOptions,
     predictions: Annotated[
         list[str] | None, flag("--predictions", "NAME=FILE", _PREDICTIONS, "Comparison")
@@ -40,7 +42,7 @@ def compare(
             n_jobs=jobs,
             scheduler=scheduler,
             progress=report,
-            **plan.given() | training.given() | reading.given(),
+            **plan.given() | routing.given() | training.given() | reading.given(),
         )
     if json:
         write_json(comparison.to_dict())

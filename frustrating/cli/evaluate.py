@@ -6,6 +6,7 @@ from typing import Annotated
 from frustrating.cli.flags import Device, Domain, Jobs, Json, LabelledData, ModelPath, flag
 from frustrating.cli.terminal import print_table, write_json
 from frustrating.errors import check_choice
+from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
 
@@ -19,6 +20,7 @@ def evaluate(
         str, flag("--part", "train|dev|test", "If DATA has parts. By default, test.")
     ] = "test",
     domain: Domain = None,
+    routing: DomainOptions,
     jobs: Jobs = None,
     running: Device,
     reading: ReadOptions,
@@ -31,6 +33,7 @@ def evaluate(
     from frustrating.reports.score_tables import score_tables
 
     check_choice("part", part, PARTS)
+    routing.given()
     model = Model.load(model_path)
     model.use_device(running.device)
     if reading.scheme is None and not model.scheme.has_spans:
@@ -43,7 +46,7 @@ def evaluate(
     )
     if domain is not None:
         corpus = replace(corpus, domains=[domain] * len(corpus))
-    scores = evaluate(model, corpus, jobs)
+    scores = evaluate(model, corpus, jobs, routing)
     if json:
         write_json(scores.to_dict() | {"sentences": len(corpus), "training_set": is_training_set})
         return

@@ -43,15 +43,14 @@ def inspect(
                 "Leave out --text, --domain, --slot and --word."
             )
         return _show_facts(model, json)
-    if domain is not None or text is not None:
-        try:
+    try:
+        if text is not None:
+            return _show_explanation(model, text, domain, top, json)
+        if domain is not None:
             model.route(domain)
-        except SentenceError as error:
-            raise error.alone() from None
-    if text is None:
-        _show_model(model, domain, slot, word, top, json)
-    else:
-        _show_explanation(model, text, domain, top, json)
+    except SentenceError as error:
+        raise error.alone() from None
+    _show_model(model, domain, slot, word, top, json)
 
 
 def _show_model(
@@ -105,6 +104,7 @@ def _facts(model: "Model") -> dict[str, str]:
         "Mode": f"{MODES[about['mode']].title}, made by frustrating {about['version']}",
         "Data": f"{data['sentences']:,} sentences, {data['tokens']:,} tokens, hash {data['hash']}",
         "Domains": ", ".join(model.domains),
+        "Guessing": "yes, when no domain is given" if model.guesser else "no",
         "Tags": f"{len(model.tags)}, in the {model.scheme.name} scheme",
         "Features": f"{about['features']}, with {counted(n_weights, 'weight')}",
         "Lexicons": ", ".join(
@@ -125,18 +125,30 @@ def _facts(model: "Model") -> dict[str, str]:
 
 
 def _show_explanation(model: "Model", text: str, domain: str | None, top: int, json: bool) -> None:
+    from frustrating.corpus.column import Column
+    from frustrating.features.sources import Words
     from frustrating.model.inspection import explain
     from frustrating.reports.table import Row, Table
 
-    tokens = [text[start:end] for start, end in model.split(text, domain)]
-    explanations, score = explain(model, tokens, domain)
+    choice, [tokens], _ = model.read([text], [domain], always=True)
+    explanations, score = explain(model, tokens, choice.names[0])
+    guess, evidence = choice.guesses.get(0), []
+    if guess and model.guesser:
+        evidence = model.guesser.evidence(Words(Column.of([tokens], "tokens"), {}), guess.domain)
     if json:
         listed: list[dict[str, Any]] = [
             each._asdict() | {"features": [f._asdict() for f in each.features], "score": each.score}
             for each in explanations
         ]
-        write_json({"tokens": listed, "score": score})
-        return
+        guessed = {"domains": dict(guess.ranking()), "evidence": dict(evidence)} if guess else None
+        return write_json({"tokens": listed, "score": score, "guess": guessed})
+    if guess:
+        others = sum(weight for _, weight in evidence[top:])
+        shown = [*evidence[:top], (counted(len(evidence[top:]), "other feature"), others)]
+        likeliest = ", ".join(f"{name} {chance:.2f}" for name, chance in guess.ranking()[:3])
+        header = ["Feature", f"For {guess.domain}"]
+        rows = [Row(name, [_signed(weight)]) for name, weight in shown if weight]
+        print_table(Table(header, rows, title=f"The domain is guessed: {likeliest}"))
 
     def row(name: str, features: list["Feature"]) -> Row:
         shared, total = (sum(getattr(f, part) for f in features) for part in ("shared", "strength"))
@@ -158,7 +170,8 @@ def _show_explanation(model: "Model", text: str, domain: str | None, top: int, j
         rows.append(Row("", ["transition", "", "", _signed(each.transition)], ends_group=True))
     total = Row("Path score", ["", "", "", _signed(score)])
     print_table(
-        Table(["Token", "Feature", "Shared", "Own", "Sum"], rows, [total], text_columns=(0, 1))
+        Table(["Token", "Feature", "Shared", "Own", "Sum"], rows, [total], text_columns=(0, 1)),
+        spaced=bool(guess),
     )
 
 

@@ -12,6 +12,7 @@ import typer
 from frustrating.cli.flags import Device, Domain, Flags, Jobs, ModelPath, flag
 from frustrating.cli.terminal import json_line, out, write_line
 from frustrating.errors import SettingError
+from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.text import printable
 
@@ -32,6 +33,7 @@ def tag(
     *,
     text: Annotated[str | None, flag("--text", "TEXT", "Tag this.")] = None,
     domain: Domain = None,
+    routing: Annotated[DomainOptions, Flags(only="unknown_domain")],
     confidence: Annotated[bool, flag("--confidence", None, "Add each span's probability.")] = False,
     n_best: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Add the N likeliest tag sequences.")
@@ -52,6 +54,7 @@ def tag(
 
     if text is not None and source is not None:
         raise SettingError("Give either INPUT or --text, not both.")
+    unknown = routing.given().get("unknown_domain", "error")
     model = Model.load(model_path)
     model.use_device(running.device)
     source = source or Path("-")
@@ -63,7 +66,7 @@ def tag(
     extras = Extras(confidence, marginals, n_best)
     in_colour = sys.stdout.isatty() and not (json or marginals)
     for batch in tag_records(
-        model, records, domain, _stdin_has_more if piped else lambda: True, jobs
+        model, records, domain, _stdin_has_more if piped else lambda: True, jobs, unknown
     ):
         if in_colour:
             console = out()
@@ -81,7 +84,9 @@ def _stdin_has_more() -> bool:
 def _coloured(tagged: "Tagged", extras: "Extras") -> "Text":
     from rich.text import Text
 
-    line, done, text = Text(), 0, tagged.sentence.text
+    line, done, text = Text(), 0, tagged.text
+    if guess := tagged.guess:
+        line.append(f"{printable(guess.domain)} {guess.confidence:.2f}  ", "dim")
     for span in tagged.spans(extras.confidence):
         colour = _COLOURS[zlib.crc32(printable(span.label).encode()) % len(_COLOURS)]
         chance = "" if span.confidence is None else f" {span.confidence:.2f}"

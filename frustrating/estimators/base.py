@@ -88,6 +88,7 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     __metadata_request__score: ClassVar = {"domains": True}
 
     n_jobs: int | None
+    unknown_domain: str = "error"
     model_: Any
 
     @abstractmethod
@@ -126,7 +127,11 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     ) -> list[list[str]]:
         """The best legal tags. `pinned` has, for each token, a tag that it must get, or `None`."""
         model, (X, domains, columns) = self._fitted(), unpack(X, domains, columns)
-        return PerSentence(model.predict(self._batch(X, columns), domains, pinned, self.n_jobs))
+        return PerSentence(
+            model.predict(
+                self._batch(X, columns), domains, pinned, self.n_jobs, self.unknown_domain
+            )
+        )
 
     def analyse(
         self,
@@ -138,7 +143,9 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     ) -> list[Analysis]:
         """For each sentence, an object to ask for marginals, n-best paths and any span's chance."""
         model, (X, domains, columns) = self._fitted(), unpack(X, domains, columns)
-        return model.analyse(self._batch(X, columns), domains, pinned, self.n_jobs)
+        return model.analyse(
+            self._batch(X, columns), domains, pinned, self.n_jobs, self.unknown_domain
+        )
 
     def predict_marginals(
         self, X: Sentences | Corpus, domains: Domains = None, **options: Any
@@ -165,7 +172,9 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict_single(self, xseq: Sequence[Any], domain: str | None = None) -> list[str]:
         model, (X, domains, columns) = self._fitted(), unpack([xseq], domain, None)
-        return model.predict(self._batch(X, columns), domains, None, self.n_jobs)[0]
+        return model.predict(
+            self._batch(X, columns), domains, None, self.n_jobs, self.unknown_domain
+        )[0]
 
     def predict_marginals_single(
         self, xseq: Sequence[Any], domain: str | None = None

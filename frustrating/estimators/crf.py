@@ -31,11 +31,12 @@ log = logging.getLogger(__name__)
 
 
 class CRF(SequenceEstimator):
-    """A linear-chain CRF over feature dicts, with sklearn-crfsuite's arguments and four more.
+    """A linear-chain CRF over feature dicts, with sklearn-crfsuite's arguments and five more.
 
     `mode` is "daume", "union" or "noadapt", and matters only if `fit` gets domains. `c2_domain`
     is the L2 penalty on Daume's per-domain weights. With `warm_start`, `fit` begins at the
-    previous weights. `n_jobs` is the number of threads.
+    previous weights. `n_jobs` is the number of threads. With `unknown_domain="shared"`, a domain
+    that training never saw is tagged with the shared weights.
     """
 
     model_: DictModel
@@ -75,6 +76,7 @@ class CRF(SequenceEstimator):
         c2_domain: float | None = None,
         warm_start: bool = False,
         n_jobs: int | None = None,
+        unknown_domain: str = "error",
     ) -> None:
         self.algorithm = algorithm
         self.min_freq = min_freq
@@ -108,6 +110,7 @@ class CRF(SequenceEstimator):
         self.c2_domain = c2_domain
         self.warm_start = warm_start
         self.n_jobs = n_jobs
+        self.unknown_domain = unknown_domain
 
     def fit(
         self,

@@ -11,7 +11,9 @@ from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unp
 from frustrating.features.sources import Words
 from frustrating.files import PathLike
 from frustrating.model.decoding import SentenceError
-from frustrating.model.model import Model, Span, spans_in_text
+from frustrating.model.guesser import Guess
+from frustrating.model.model import Model, Parse, Span, spans_in_text
+from frustrating.options.domains import DomainOptions
 from frustrating.options.tagger import TaggerOptions
 from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe, options_of
@@ -25,6 +27,7 @@ class Tagger(SequenceEstimator, TaggerOptions):
     scheme: str | None = None
     warm_start: bool = False
     n_jobs: int | None = None
+    unknown_domain: str = "error"
 
     def fit(
         self,
@@ -63,15 +66,37 @@ class Tagger(SequenceEstimator, TaggerOptions):
 
     def tag(self, text: str, domain: str | None = None, *, confidence: bool = False) -> list[Span]:
         """The slots in raw text, which is split as the training data was."""
+        return self._tag(text, domain, confidence, always_guess=False)[1]
+
+    def parse(self, text: str, domain: str | None = None) -> Parse:
+        """The text's domain, which is guessed unless given, and its slots with their confidence."""
+        if domain is None:
+            self._fitted().check_it_can_guess()
+        guess, spans = self._tag(text, domain, confidence=True, always_guess=True)
+        ranking = guess.ranking() if guess else [(domain or self.domains_[0], 1.0)]
+        return Parse(*ranking[0], ranking, spans)
+
+    def _tag(
+        self, text: str, domain: str | None, confidence: bool, always_guess: bool
+    ) -> tuple[Guess | None, list[Span]]:
         self._fitted()
         if not isinstance(text, str):
             raise DataError(f"tag takes one string, not {text!r:.60}. For tokens, use predict.")
+        model, told = self.model_, [None] if domain is None else domain_names(domain, 1)
         try:
-            offsets = self.model_.split(text, domain_names(domain, 1)[0])
+            choice, tokens, [offsets] = model.read([text], told, self.unknown_domain, always_guess)
         except SentenceError as error:
             raise error.alone() from None
-        [analysis] = self.analyse([[text[start:end] for start, end in offsets]], domain)
-        return spans_in_text(analysis, text, offsets, confidence)
+        [analysis] = model.analyse(self._batch(tokens, None), choice, None, self.n_jobs)
+        return choice.guesses.get(0), spans_in_text(analysis, text, offsets or [], confidence)
+
+    def predict_domains(self, X: Sentences | Corpus) -> list[str]:
+        """Each sentence's likeliest domain."""
+        self._fitted().check_it_can_guess()
+        words = Words(Column.of(unpack(X, None, None)[0], "X"), {})
+        if self.model_.guesser is None:
+            return self.domains_ * len(words.tokens)
+        return [guess.domain for guess in self.model_.guesser.guess(words)]
 
     def score(
         self,
@@ -90,7 +115,8 @@ class Tagger(SequenceEstimator, TaggerOptions):
         self._fitted()
         self.model_.use_device(self.device)
         corpus = _corpus(X, y, domains, columns, self.model_.scheme.name)
-        return (evaluate(self.model_, corpus, self.n_jobs).micro or 0.0) / 100
+        routing = DomainOptions(unknown_domain=self.unknown_domain)
+        return (evaluate(self.model_, corpus, self.n_jobs, routing).micro or 0.0) / 100
 
     def save(self, path: PathLike) -> None:
         self._fitted()

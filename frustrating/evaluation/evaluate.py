@@ -1,14 +1,15 @@
 """The one scoring path: what `tag` would give for a corpus, against its gold spans."""
 
+from collections.abc import Set
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Ints
+from frustrating.arrays import Bools, Ints
 from frustrating.corpus.column import UNKNOWN, Column, TextColumn
-from frustrating.corpus.corpus import Corpus, code_columns
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus, code_columns
 from frustrating.corpus.schemes import Scheme, Spans, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
 from frustrating.evaluation.scores import Scores, score_tags
@@ -17,16 +18,24 @@ from frustrating.features.sources import Words
 from frustrating.model.decoding import SentenceError
 from frustrating.model.model import Model
 from frustrating.model.submodel import Submodel
+from frustrating.options.domains import DomainOptions
+
+AS_GIVEN = DomainOptions()
 
 
 class Predictions(NamedTuple):
     words: Column  # as the system split them
     tags: Column
     scheme: Scheme
+    guessed: list[str] | None = None  # each sentence's domain, if the system wasn't told
+    unseen: Set[str] = frozenset()  # the domains that it wasn't trained on
+    has_unseen_tags: bool = True  # if not, those domains have no score
 
 
-def evaluate(model: Model, corpus: Corpus, jobs: int | None = None) -> Scores:
-    return score(corpus, predict(model, corpus, jobs))
+def evaluate(
+    model: Model, corpus: Corpus, jobs: int | None = None, options: DomainOptions = AS_GIVEN
+) -> Scores:
+    return score(corpus, predict(model, corpus, jobs, options))
 
 
 def micro_f1(submodel: Submodel[Extractor], dev: Corpus) -> float:
@@ -34,38 +43,59 @@ def micro_f1(submodel: Submodel[Extractor], dev: Corpus) -> float:
     return (evaluate(Model([submodel], {}, {}), dev).micro or 0.0) / 100
 
 
-def predict(model: Model, corpus: Corpus, jobs: int | None = None) -> Predictions:
+def predict(
+    model: Model, corpus: Corpus, jobs: int | None = None, options: DomainOptions = AS_GIVEN
+) -> Predictions:
+    known = model.guesser.domains if model.guesser else model.domains
+    unseen = set(corpus.domains) - {*known, DEFAULT_DOMAIN} if len(known) > 1 else set()
+    unknown, told = options.unknown_domain or "shared", list[str | None](corpus.domains)
+    can_tag_unseen = options.guess_domain or unknown != "shared" or model.has_shared_weights
+    if options.guess_domain:
+        model.check_it_can_guess()
+        told = [None if model.guesser else known[0]] * len(corpus)
+    elif not can_tag_unseen:  # any domain will do, since these tags won't be scored
+        told = [known[0] if domain in unseen else domain for domain in told]
+
+    words = corpus.tokens
     try:
-        words = _as_the_model_splits(model, corpus.tokens, corpus.domains)
-        batch = Words(words, code_columns(corpus.columns, words))
-        tags = model.predict(batch, corpus.domains, jobs=jobs)
+        if isinstance(words, TextColumn):
+            sentences = [text or tokens for text, tokens in zip(words.texts, words, strict=True)]
+            choice, tokens, _ = model.read(sentences, told, unknown, options.guess_domain)
+            words = words if words == tokens else Column.of(tokens, "tokens")
+        else:
+            choice = model.choose(
+                told, len(words), Words(words, {}).take, unknown, options.guess_domain
+            )
+        tags = model.predict(Words(words, code_columns(corpus.columns, words)), choice, jobs=jobs)
     except SentenceError as error:
         text = " ".join(corpus.tokens[error.sentence][:8])
         raise DataError(f"Can't tag {text!r}: {error.problem}") from None
-    return Predictions(words, Column.of(tags, "tags"), model.scheme)
+    guessed = choice.names if options.guess_domain else None
+    return Predictions(
+        words, Column.of(tags, "tags"), model.scheme, guessed, unseen, can_tag_unseen
+    )
 
 
 def score(corpus: Corpus, predictions: Predictions) -> Scores:
-    words, tags, own_scheme = predictions
-    scheme = scheme_to_score(corpus, own_scheme)
+    words, tags, own_scheme, guessed, unseen, has_unseen_tags = predictions
+    scheme, gold, unscored = scheme_to_score(corpus, own_scheme), corpus.tags, None
+    if unseen and not has_unseen_tags:
+        unscored = np.array([domain in unseen for domain in corpus.domains])
+        gold = _with_unknown(gold, np.repeat(unscored, gold.lengths))
     if words is corpus.tokens:
-        return score_tags(corpus.tags, tags, corpus.domains, scheme, own_scheme)
-    pieces, (in_gold, in_predicted) = _common_pieces(corpus.tokens, words)
-    gold = _on_pieces(corpus.tags, scheme, in_gold, pieces.starts)
-    predicted = _on_pieces(tags, own_scheme, in_predicted, pieces.starts)
-    scores = score_tags(gold, predicted, corpus.domains, Scheme())
-    return replace(scores, words=pieces, has_spans=scheme.has_spans)
+        scores = score_tags(gold, tags, corpus.domains, scheme, own_scheme)
+    else:
+        pieces, (in_gold, in_predicted) = _common_pieces(corpus.tokens, words)
+        gold = _on_pieces(gold, scheme, in_gold, pieces.starts)
+        predicted = _on_pieces(tags, own_scheme, in_predicted, pieces.starts)
+        scores = score_tags(gold, predicted, corpus.domains, Scheme())
+        scores = replace(scores, words=pieces, has_spans=scheme.has_spans)
+    right = None if guessed is None else np.array(list(map(str.__eq__, guessed, corpus.domains)))
+    return replace(scores, unseen=sorted(unseen), unscored=unscored, right_domains=right)
 
 
-def _as_the_model_splits(model: Model, tokens: Column, domains: list[str]) -> Column:
-    if not isinstance(tokens, TextColumn):
-        return tokens
-    sentences = list(tokens)
-    for number, text in enumerate(tokens.texts):
-        if text:
-            offsets = model.split(text, domains[number], number)
-            sentences[number] = [text[start:end] for start, end in offsets]
-    return tokens if tokens == sentences else Column.of(sentences, "tokens")
+def _with_unknown(tags: Column, where: Bools) -> Column:
+    return Column([*tags.types, UNKNOWN], np.where(where, len(tags.types), tags.ids), tags.starts)
 
 
 def _common_pieces(first: Column, second: Column) -> tuple[Column, list[Ints]]:
@@ -92,8 +122,7 @@ def _on_pieces(tags: Column, scheme: Scheme, owners: Ints, starts: Ints) -> Colu
     spans, opens = find_spans(tags, scheme), np.diff(owners, prepend=-1) > 0
     first, last = spans.first[owners] & opens, spans.last[owners] & np.roll(opens, -1)
     spelt = Spans(spans.slots, spans.slot_ids[owners], first, last, starts).spell(Scheme())
-    ids = np.where(tags.unknown()[owners], len(spelt.types), spelt.ids)
-    return Column([*spelt.types, UNKNOWN], ids, starts)
+    return _with_unknown(spelt, tags.unknown()[owners])
 
 
 def scheme_to_score(corpus: Corpus, learned: Scheme) -> Scheme:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints
+from frustrating.arrays import Ints
 from frustrating.corpus.corpus import Corpus, sentence_numbers
 from frustrating.evaluation.scores import Scores
 
@@ -62,12 +62,7 @@ def _first_overlaps(spans: Ints, others: Ints) -> list[int | None]:
 
 def only_right_in(winner: Scores, loser: Scores) -> Ints:
     """The sentences in which one system makes no mistake and the other does."""
-    return np.flatnonzero(_is_right(winner) & ~_is_right(loser))
-
-
-def _is_right(scores: Scores) -> Bools:
-    correct, predicted, support = scores.by_sentence.T
-    return np.asarray((correct == predicted) & (correct == support))
+    return np.flatnonzero(winner.right_sentences & ~loser.right_sentences)
 
 
 def sample_sentences(test: Corpus, sentences: Ints, count: int, seed: int) -> list[int]:

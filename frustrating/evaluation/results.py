@@ -1,6 +1,8 @@
 """What a comparison found, as numbers."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
@@ -9,6 +11,11 @@ from frustrating.evaluation.scores import Scores
 from frustrating.evaluation.significance import Gain, Gains
 
 SOURCE_ONLY = "Source only"
+GUESS_RATES = {"domain_accuracy": "Domains right", "sentence_accuracy": "Wholly right"}
+
+
+def marked(domain: str, unseen: Container[str]) -> str:
+    return f"{domain} (unseen)" if domain in unseen else domain
 
 
 class Point(NamedTuple):
@@ -77,6 +84,10 @@ class Results:
     def has_spans(self) -> bool:
         return self.modes[self.baseline].has_spans
 
+    @cached_property
+    def unseen(self) -> set[str]:
+        return {domain for scores in self.modes.values() for domain in scores.unseen}
+
     @property
     def metric(self) -> str:
         return "F1" if self.has_spans else "accuracy"
@@ -84,13 +95,26 @@ class Results:
     def domain_lines(self) -> list[Line]:
         return [
             Line(
-                domain,
-                counts.support,
+                marked(domain, self.unseen),
+                max(scores.domains[domain].support for scores in self.modes.values()),
                 {system: scores.domains[domain].f1 for system, scores in self.modes.items()},
                 {system: gains.groups[number] for system, gains in self.gains.items()},
             )
-            for number, (domain, counts) in enumerate(self.modes[self.baseline].domains.items())
+            for number, domain in enumerate(self.modes[self.baseline].domains)
         ]
+
+    def guess_lines(self) -> list[Line]:
+        """None, unless the systems guessed the domains."""
+        lines = [
+            Line(
+                title,
+                len(self.test),
+                {name: getattr(each, rate) for name, each in self.modes.items()},
+                dict.fromkeys(self.gains),
+            )
+            for rate, title in GUESS_RATES.items()
+        ]
+        return [line for line in lines if set(line.scores.values()) != {None}]
 
     def total_lines(self) -> list[Line]:
         return [
@@ -100,7 +124,10 @@ class Results:
                 {system: getattr(scores, kind) for system, scores in self.modes.items()},
                 {system: getattr(gains, kind) for system, gains in self.gains.items()},
             )
-            for kind, support in (("average", None), ("micro", self[self.baseline].total.support))
+            for kind, support in (
+                ("average", None),
+                ("micro", max(each.total.support for each in self.modes.values())),
+            )
         ]
 
     def to_dict(self) -> dict[str, Any]:

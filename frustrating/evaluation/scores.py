@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints, row_of_each
+from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.corpus.column import UNKNOWN, Column, code, joined
 from frustrating.corpus.corpus import Sentences, aligned, domain_names
 from frustrating.corpus.schemes import Scheme, Spans, detect_scheme, find_spans
@@ -60,6 +60,26 @@ class Scores:
     predicted_spans: Ints = field(repr=False, compare=False)
     # The tokens that the spans' offsets refer to, if the model's tokens aren't the corpus's.
     words: Column | None = field(default=None, repr=False, compare=False)
+    unseen: list[str] = field(default_factory=list)  # the domains that training lacked
+    # (sentences,): those that the system had no way to tag, and those whose domain it got right.
+    unscored: Bools | None = field(default=None, repr=False, compare=False)
+    right_domains: Bools | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def right_sentences(self) -> Bools:
+        """Those with no mistake in their spans, nor in their domain if that was guessed."""
+        correct, predicted, support = self.by_sentence.T
+        right = (correct == predicted) & (correct == support)
+        right &= True if self.right_domains is None else self.right_domains
+        return np.asarray(right if self.unscored is None else right & ~self.unscored)
+
+    @property
+    def domain_accuracy(self) -> float | None:
+        return None if self.right_domains is None else 100 * float(self.right_domains.mean())
+
+    @property
+    def sentence_accuracy(self) -> float | None:
+        return None if self.right_domains is None else 100 * float(self.right_sentences.mean())
 
     @property
     def metric(self) -> str:
@@ -80,6 +100,11 @@ class Scores:
         return fmean(scores) if scores else None
 
     def to_dict(self) -> dict[str, Any]:
+        extras = {name: getattr(self, name) for name in ("domain_accuracy", "sentence_accuracy")}
+        extras["unseen_domains"] = self.unseen or None
+        return self._rates() | {name: value for name, value in extras.items() if value is not None}
+
+    def _rates(self) -> dict[str, Any]:
         if not self.has_spans:
             return {
                 "domains": {

@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from frustrating.adaptation import modes_with
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
@@ -34,6 +36,7 @@ from frustrating.experiments.systems import (
 from frustrating.files import SAMPLE_DATA, PathLike
 from frustrating.jobs import Report, count_threads, no_report
 from frustrating.options.comparison import CompareOptions
+from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.options.tagger import TaggerOptions
 from frustrating.reports.comparison import Comparison
@@ -65,7 +68,16 @@ def compare(
     check_options_are_used(names, training)
     needed = names if plan.target is None else [*names, SOURCE_ONLY_SYSTEM]
     recipes = recipes_for(needed, training, plan.seed, reading.encoding)
-    job = Job(jobs=count_threads(n_jobs), scheduler=scheduler, report=progress or no_report)
+    routing = DomainOptions.among(options)
+    guesses = routing.given().get("guess_domain") or routing.unknown_domain == "guess"
+    if guesses and not all(recipe.learns_to_guess for recipe in recipes.values()):
+        raise SettingError("--paper and --features plain don't learn to guess domains.")
+    job = Job(
+        jobs=count_threads(n_jobs),
+        scheduler=scheduler,
+        report=progress or no_report,
+        learns_to_guess=guesses,
+    )
     if not set(names).intersection(CRF_SYSTEMS):
         recipes[names[0]].check_job(scheduler, None)
     check_names(predictions, names)
@@ -77,7 +89,7 @@ def compare(
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     Comparison.check_outputs(outputs, inputs)
 
-    experiment = Experiment.read(data, test, reading, plan.seed)
+    experiment = replace(Experiment.read(data, test, reading, plan.seed), routing=routing)
     check_domains(names, experiment)
     recipes = drop_unusable_resources(recipes, experiment.train)
     curves = None
@@ -115,6 +127,7 @@ def compare(
 
 def _sort_options(options: dict[str, Any]) -> tuple[CompareOptions, ReadOptions, TaggerOptions]:
     known = CompareOptions.declared() | ReadOptions.declared() | TaggerOptions.declared()
+    known |= DomainOptions.declared()
     for name in options:
         check_choice("option", name, known.keys() - {"mode"})
     plan = CompareOptions.among(options)
@@ -128,12 +141,14 @@ def _sort_options(options: dict[str, Any]) -> tuple[CompareOptions, ReadOptions,
 def _gains_over(
     baseline: str, systems: dict[str, Scores], test: Corpus, seed: int
 ) -> dict[str, Gains]:
-    base, (_, domain_ids) = systems[baseline].by_sentence, code(test.domains)
-    return {
-        name: paired_gains(scores.by_sentence, base, f1_of_counts, domain_ids, seed)
-        for name, scores in systems.items()
-        if name != baseline
-    }
+    def gains(scores: Scores) -> Gains:
+        counts = np.array([scores.by_sentence, systems[baseline].by_sentence])
+        for each in (scores, systems[baseline]):
+            if each.unscored is not None:
+                counts[:, each.unscored] = 0
+        return paired_gains(counts[0], counts[1], f1_of_counts, code(test.domains)[1], seed)
+
+    return {name: gains(scores) for name, scores in systems.items() if name != baseline}
 
 
 def _choose_baseline(name: str | None, systems: list[str], ours: list[str]) -> str:

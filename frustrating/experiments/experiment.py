@@ -1,6 +1,6 @@
 """The sentences that a comparison learns from and is scored on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from frustrating.corpus.split import UNSPLIT, sentence_groups, split_corpus
 from frustrating.errors import DataError
 from frustrating.evaluation.evaluate import scheme_to_score
 from frustrating.files import PathLike
+from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
 
@@ -21,6 +22,7 @@ class Experiment:
     dev: Corpus | None  # for tuning, so never the part that is scored
     test: Corpus
     scored_part: str | None  # None if `test` was split off at random
+    routing: DomainOptions = field(default_factory=DomainOptions)
 
     @staticmethod
     def read(

@@ -34,6 +34,7 @@ def settings_of(recipes: dict[str, Recipe], experiment: Experiment, seed: int) -
     return {
         "version": frustrating.__version__,
         **settings,
+        **experiment.routing.given(),
         "seed": seed,
         "resamples": RESAMPLES,
         "train": experiment.train.fingerprint(),

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.adaptation import CRF_MODES, MODES, check_mode, modes_with
-from frustrating.corpus.corpus import Corpus
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
 from frustrating.errors import DataError, SettingError, suggest
 from frustrating.evaluation.evaluate import Predictions, predict, score
 from frustrating.evaluation.scores import Scores
@@ -32,7 +32,7 @@ class Output(NamedTuple):
 
 def _train_and_tag(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
     model = train_model(data.train, recipe, job._replace(dev=data.dev))
-    return Output(predict(model, data.test, job.jobs), model.about.get("tuned"))
+    return Output(predict(model, data.test, job.jobs, data.routing), model.about.get("tuned"))
 
 
 def _with_shuffled_domains(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
@@ -52,7 +52,7 @@ class System(NamedTuple):
     mode: str  # whose options it takes
     run: Callable[[Experiment, Recipe, Job, int], Output] = _train_and_tag
     fixed: Mapping[str, Any] = {}  # the options that it sets for itself
-    needs_domain: bool = True  # so it can't tag a domain that it wasn't trained on
+    needs_domain: bool = True
     gain_note: str = ""  # for the report, on how to read its gain
 
 
@@ -115,7 +115,7 @@ def choose_systems(modes: str | Iterable[str] | None, neural: bool) -> list[str]
 
 def check_options_are_used(names: list[str], options: TaggerOptions) -> None:
     systems = [SYSTEMS[name] for name in names]
-    options.check_used_by([system.mode for system in systems])
+    options.check_used_by({system.title: system.mode for system in systems})
     for name in options.given():
         users = [each for each in systems if each.mode in (options.declared()[name].modes or MODES)]
         if all(name in each.fixed for each in users):
@@ -153,8 +153,13 @@ def drop_unusable_resources(recipes: dict[str, Recipe], train: Corpus) -> dict[s
 
 
 def check_domains(names: list[str], experiment: Experiment) -> None:
-    known = experiment.domains
+    """What would stop a system's tagging shows here, before it is trained."""
+    known, routing = experiment.domains, experiment.routing
     unseen = sorted(set(experiment.test.domains).difference(known))
+    if routing.guess_domain or routing.unknown_domain == "guess":
+        return
+    if routing.unknown_domain != "error":  # then only a test part with no domains is refused
+        unseen = [domain for domain in unseen if domain == DEFAULT_DOMAIN]
     unable = [SYSTEMS[name].title for name in names if SYSTEMS[name].needs_domain]
     if unseen and unable and len(known) > 1:
         raise DataError(

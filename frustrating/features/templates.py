@@ -63,6 +63,11 @@ class FeatureSet(NamedTuple):
     text: str
 
     @staticmethod
+    def built_in(name: str, prefix: str = "") -> "FeatureSet":
+        paths = (Path(__file__).with_name(f"{each}{name}.templates") for each in (prefix, ""))
+        return FeatureSet(name, next(filter(Path.exists, paths)).read_text("utf-8"))
+
+    @staticmethod
     def load(features: PathLike, encoding: str | None = None, prefix: str = "") -> "FeatureSet":
         """From a built-in name, a path, or the text itself if that has a line break or a `[`.
 
@@ -70,9 +75,7 @@ class FeatureSet(NamedTuple):
         """
         source = os.fspath(features)
         if source in BUILT_IN:
-            paths = (Path(__file__).with_name(f"{each}{source}.templates") for each in (prefix, ""))
-            path = next(filter(Path.exists, paths))
-            return FeatureSet(source, path.read_text("utf-8"))
+            return FeatureSet.built_in(source, prefix)
         if os.path.exists(source):
             text = "\n".join(line for _, line in read_lines(Path(source), encoding))
             return FeatureSet(source, text)

@@ -1,6 +1,6 @@
 """One domain's decoder, and what it can say of a sentence, in the user's own tags."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -154,6 +154,9 @@ def _sources(scored: Scored, starts: Ints) -> tuple[Ints, Ints]:
 class Analysis:
     """A sentence's best tags, and how sure the model is. Only legal tag sequences count."""
 
+    # If the domain was guessed: the chance of that, and the other domains' chances and analyses.
+    rivals: Callable[[], tuple[float, list[tuple[float, "Analysis"]]]] | None = None
+
     def __init__(
         self, decoder: Decoder, scores: Floats, path: Ints, sources: tuple[Ints, Ints] | None = None
     ) -> None:
@@ -222,7 +225,17 @@ class Analysis:
         return [(self._spell(path), probability) for path, probability in paths]
 
     def span_probability(self, label: str, start: int, end: int) -> float:
-        """The probability that just the tokens from `start` up to `end` are one span of `label`."""
+        """The probability that just the tokens from `start` up to `end` are one span of `label`.
+
+        If the domain was guessed, this allows for a wrong guess.
+        """
+        chance, rivals = self.rivals() if self.rivals else (1.0, [])
+        return sum(
+            weight * each._in_own_domain(label, start, end)
+            for weight, each in [(chance, self), *rivals]
+        )
+
+    def _in_own_domain(self, label: str, start: int, end: int) -> float:
         length = len(self.path if self._sources is None else self._sources[0])
         if not 0 <= start < end <= length:
             raise DataError(f"Tokens {start} to {end} are no span of a sentence of {length}.")

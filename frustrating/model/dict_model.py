@@ -42,7 +42,7 @@ class DictModel(Predictor[AttributeIndex]):
             labels, [DEFAULT_DOMAIN], [view], weights.transitions, scheme, scheme, anything
         )
         index = AttributeIndex(attributes)
-        return DictModel([Submodel(index, space, FeatureWeights(index, weights, [view]), outcome)])
+        return DictModel([Submodel(index, space, FeatureWeights(index, weights, space), outcome)])
 
     @cached_property
     def labels(self) -> list[str]:

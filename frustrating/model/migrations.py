@@ -19,7 +19,7 @@ def tagger_from_version_1(state: dict[str, Any]) -> dict[str, Any]:
         for part, network in zip(frame["parts"], networks, strict=True)
     ]
     about = {"ignore_case": False} | frame["about"]
-    return {"about": about, "lexicons": frame["lexicons"], "submodels": submodels}
+    return {"about": about, "lexicons": frame["lexicons"], "submodels": submodels, "guesser": None}
 
 
 def dict_model_from_version_1(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -28,5 +28,6 @@ def dict_model_from_version_1(parts: list[dict[str, Any]]) -> list[dict[str, Any
 
 def _submodel(crf: dict[str, Any], network: dict[str, Any] | None = None) -> dict[str, Any]:
     space = crf | {"views": [view | {"shared_scale": 1.0} for view in crf["views"]]}
+    space["unseen_scale"] = 1.0
     scorer = network or {name: crf[name] for name in _WEIGHTS}
     return {"space": space, "scorer": scorer, "outcome": crf["outcome"]}

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from frustrating.adaptation import MODES
+from frustrating.arrays import Ints
+from frustrating.corpus.column import Column
 from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import SettingError
 from frustrating.features.extractor import Extractor
 from frustrating.features.normalizer import Normalizer
 from frustrating.features.registry import lexicon_states, load_lexicons
-from frustrating.features.sources import Lexicons
+from frustrating.features.sources import Lexicons, Words
 from frustrating.files import PathLike
 from frustrating.model.archive import FORMAT_VERSION, pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
+from frustrating.model.guesser import Guesser
 from frustrating.model.migrations import tagger_from_version_1
-from frustrating.model.predictor import Predictor
+from frustrating.model.predictor import Choice, Predictor
 from frustrating.model.submodel import Submodel
 from frustrating.options.tagger import TaggerOptions
 from frustrating.stored import NUMBER, check_form, one_of, strings
@@ -55,19 +58,59 @@ def spans_in_text(analysis: Analysis, text: str, offsets: Offsets, confidence: b
     return spans
 
 
+@dataclass(frozen=True)
+class Parse:
+    """A sentence's domain and slots. A domain that was given has a confidence of 1."""
+
+    domain: str
+    confidence: float
+    ranking: list[tuple[str, float]]  # of the domains, the likeliest first
+    spans: list[Span]
+
+
 class Model(Predictor[Extractor]):
     def __init__(
-        self, submodels: Sequence[Submodel[Extractor]], given: Lexicons, about: dict[str, Any]
+        self,
+        submodels: Sequence[Submodel[Extractor]],
+        given: Lexicons,
+        about: dict[str, Any],
+        guesser: Guesser | None = None,
     ) -> None:
         """The submodels share the lexicons that the user has `given`. `about` records the options
         and the training data."""
         super().__init__(submodels)
-        self.given, self.about = given, about
+        self.given, self.about, self.guesser = given, about, guesser
 
-    def split(self, text: str, domain: str | None, sentence: int = 0) -> Offsets:
-        """Where the text's tokens are, if it is split as the training data was."""
-        extractor = self.submodels[self.route(domain, sentence).submodel].encoder
-        return extractor.normalizer.tokenizer.offsets(text)
+    def read(
+        self,
+        sentences: Sequence[str | list[str]],
+        domains: Sequence[str | None],
+        unknown: str = "error",
+        always: bool = False,
+    ) -> tuple[Choice, list[list[str]], list[Offsets | None]]:
+        """Each sentence's domain, as `choose` gives it, and its tokens. Raw text is split as its
+        domain's training data was, and gets its tokens' offsets."""
+        if len(self.submodels) == 1:
+            tokens, offsets = _split(sentences, [self.submodels[0].encoder] * len(sentences))
+
+        def words_of(numbers: Ints) -> Words:
+            own = [
+                tokens[n] if len(self.submodels) == 1 else sentences[n] for n in numbers.tolist()
+            ]
+            return Words(
+                Column.of(
+                    _split(own, [cast(Guesser, self.guesser).extractor] * len(own))[0], "tokens"
+                ),
+                {},
+            )
+
+        choice = self.choose(domains, len(sentences), words_of, unknown, always)
+        routes = list(map(self.route, choice.names, range(len(sentences))))
+        if len(self.submodels) > 1:
+            tokens, offsets = _split(
+                sentences, [self.submodels[each.submodel].encoder for each in routes]
+            )
+        return choice, tokens, offsets
 
     def use_device(self, device: str | None) -> None:
         """Where to tag. `None` leaves the choice to the model."""
@@ -85,8 +128,7 @@ class Model(Predictor[Extractor]):
         return Model._from_state, (self._state(), FORMAT_VERSION)
 
     def _state(self) -> dict[str, Any]:
-        def state_of(submodel: Submodel[Extractor]) -> dict[str, Any]:
-            extractor = submodel.encoder
+        def state_of(extractor: Extractor) -> dict[str, Any]:
             learned = {
                 name: each for name, each in extractor.lexicons.items() if name not in self.given
             }
@@ -94,11 +136,15 @@ class Model(Predictor[Extractor]):
                 "normalizer": extractor.normalizer.state(),
                 "lexicons": lexicon_states(learned),
                 "extractor": extractor.state(),
-                **submodel.state(),
             }
 
-        submodels = list(map(state_of, self.submodels))
-        return {"about": self.about, "lexicons": lexicon_states(self.given), "submodels": submodels}
+        guesser = self.guesser
+        return {
+            "about": self.about,
+            "lexicons": lexicon_states(self.given),
+            "submodels": [state_of(each.encoder) | each.state() for each in self.submodels],
+            "guesser": guesser and state_of(guesser.extractor) | guesser.state(),
+        }
 
     @staticmethod
     def _from_state(state: dict[str, Any], version: int = 1) -> "Model":
@@ -106,16 +152,38 @@ class Model(Predictor[Extractor]):
         if version == 1:
             state = tagger_from_version_1(state)
         check_form(state, _FORM)
-        about, given, submodels = state["about"], load_lexicons(state["lexicons"]), []
+        about, given = state["about"], load_lexicons(state["lexicons"])
         check_form(about.get("tuned", []), [_TUNED_FORM], "tuned")
         try:
             TaggerOptions.among(about).resolved()
         except SettingError as error:
             raise ValueError(str(error)) from None
-        for own in state["submodels"]:
-            lexicons = given | load_lexicons(own["lexicons"])
-            language = own["extractor"]["spelling"]["language"]
+
+        def extractor_of(own: dict[str, Any]) -> Extractor:
+            lexicons, language = (
+                load_lexicons(own["lexicons"]),
+                own["extractor"]["spelling"]["language"],
+            )
             normalizer = Normalizer.from_state(own["normalizer"], language)
-            extractor = Extractor.from_state(own["extractor"], lexicons, normalizer)
-            submodels.append(Submodel.from_state(own, extractor, about["mode"]))
-        return Model(submodels, given, about)
+            return Extractor.from_state(own["extractor"], given | lexicons, normalizer)
+
+        submodels = [
+            Submodel.from_state(own, extractor_of(own), about["mode"]) for own in state["submodels"]
+        ]
+        stored = state["guesser"]
+        guesser = None if stored is None else Guesser.from_state(stored, extractor_of(stored))
+        return Model(submodels, given, about, guesser)
+
+
+def _split(
+    sentences: Sequence[str | list[str]], extractors: list[Extractor]
+) -> tuple[list[list[str]], list[Offsets | None]]:
+    tokens, offsets = [], list[Offsets | None]()
+    for sentence, extractor in zip(sentences, extractors, strict=True):
+        if isinstance(sentence, str):
+            offsets.append(own := extractor.normalizer.tokenizer.offsets(sentence))
+            tokens.append([sentence[start:end] for start, end in own])
+        else:
+            offsets.append(None)
+            tokens.append(sentence)
+    return tokens, offsets

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,14 +12,20 @@ from frustrating.arrays import Ints, batches_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Sentences, aligned, domain_names
 from frustrating.corpus.normalize import compose
-from frustrating.errors import listing, suggest
+from frustrating.errors import SettingError, check_choice, listing, suggest
 from frustrating.features.marks import HIDDEN
 from frustrating.jobs import count_threads, thread_map
 from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
-from frustrating.model.submodel import AnyEncoder, Batch, LabelSpace, Submodel
+from frustrating.model.guesser import Guess, Guesser
+from frustrating.model.submodel import AnyEncoder, Batch, FeatureWeights, LabelSpace, Submodel
+from frustrating.options.domains import UNKNOWN_DOMAIN_CHOICES
 
 _BATCH_TOKENS = 8_000
 _THREADED_TOKENS = 3_000  # on fewer, starting threads costs more than it saves
+_LEAST_RIVAL = 0.02  # the chance from which another domain counts toward a span's
+UNSEEN = "\0unseen"
+"""Stands for a domain that training never saw, and that is tagged with the shared weights."""
+
 Result = TypeVar("Result")
 
 
@@ -28,7 +34,19 @@ class Route(NamedTuple):
     view: int
 
 
+class Choice(NamedTuple):
+    """The domain to tag each sentence in."""
+
+    names: list[str]
+    guesses: dict[int, Guess]  # by sentence, for those whose domain was guessed
+
+
+Domains = Iterable[Any] | Choice | None
+
+
 class Predictor(Generic[AnyEncoder]):
+    guesser: Guesser | None = None
+
     def __init__(self, submodels: Sequence[Submodel[AnyEncoder]]) -> None:
         self.submodels = submodels
         self.scheme = submodels[0].space.scheme
@@ -50,11 +68,66 @@ class Predictor(Generic[AnyEncoder]):
         owners = {own_block(number): name for number, name in enumerate(space.domains)}
         return {SHARED: space.domains[0] if len(self.submodels) > 1 else None, **owners}
 
+    @property
+    def has_shared_weights(self) -> bool:
+        return len(self.submodels) == 1 and isinstance(self.submodels[0].scorer, FeatureWeights)
+
+    def check_it_can_guess(self) -> None:
+        if self.guesser is None and len(self.domains) > 1:
+            raise SettingError(
+                "This model can't guess domains. Train one without --paper or --features plain."
+            )
+
+    def choose(
+        self,
+        domains: Iterable[Any] | None,
+        n_sentences: int,
+        words_of: Callable[[Ints], Any],
+        unknown: str = "error",
+        always: bool = False,
+    ) -> Choice:
+        """Guess the domains that are not given, and treat unknown ones as `unknown` says.
+
+        `words_of` gives the sentences with those numbers. A model that is blind to the domain
+        guesses it only if `always`.
+        """
+        check_choice("unknown_domain", unknown, UNKNOWN_DOMAIN_CHOICES)
+        if type(domains) is str and domains in self._routes:
+            return Choice([domains] * n_sentences, {})
+        missing = list(range(n_sentences)) if domains is None else []
+        if isinstance(domains, list) and None in domains:
+            missing = [number for number, name in enumerate(domains) if name is None]
+            domains = [DEFAULT_DOMAIN if name is None else name for name in domains]
+        names = domain_names(domains, n_sentences)
+        if not (self.needs_domain or always) or not (missing or set(names) - self._routes.keys()):
+            return Choice(names, {})
+        for number, name in enumerate(names):
+            if name in self._routes:
+                continue
+            if name == DEFAULT_DOMAIN or (unknown == "guess" and self.needs_domain):
+                missing.append(number)
+            elif unknown == "shared" and self.needs_domain:
+                if not self.has_shared_weights:
+                    raise SentenceError(
+                        number,
+                        f"unknown domain {name!r}, and only Daume has shared weights.",
+                    )
+                names[number] = UNSEEN
+        if self.guesser is None or not missing:
+            return Choice(names, {})
+        missing = sorted(set(missing))
+        guesses = dict(zip(missing, self.guesser.guess(words_of(np.array(missing))), strict=True))
+        for number, guess in guesses.items():
+            names[number] = guess.domain
+        return Choice(names, guesses)
+
     def route(self, domain: str | None, sentence: int = 0) -> Route:
         if not self.needs_domain:
             return Route(0, 0)
         if domain in self._routes:
             return self._routes[domain]
+        if domain == UNSEEN:
+            return Route(0, -1)
         if domain and compose(domain) in self._routes:
             return self._routes[compose(domain)]
         if domain is None or domain == DEFAULT_DOMAIN:
@@ -72,31 +145,54 @@ class Predictor(Generic[AnyEncoder]):
     def predict(
         self,
         batch: Batch,
-        domains: Iterable[Any] | None,
+        domains: Domains,
         pinned: Sentences | None = None,
         jobs: int | None = None,
+        unknown: str = "error",
     ) -> list[list[str]]:
-        return self._run(Decoder.predict, batch, domains, pinned, jobs)
+        return self._run(
+            Decoder.predict, batch, self._chosen(batch, domains, unknown).names, pinned, jobs
+        )
 
     def analyse(
         self,
         batch: Batch,
-        domains: Iterable[Any] | None,
+        domains: Domains,
         pinned: Sentences | None = None,
         jobs: int | None = None,
+        unknown: str = "error",
     ) -> list[Analysis]:
-        return self._run(Decoder.analyse, batch, domains, pinned, jobs)
+        names, guesses = self._chosen(batch, domains, unknown)
+        analyses = self._run(Decoder.analyse, batch, names, pinned, jobs)
+        for number, guess in guesses.items() if self.needs_domain else ():
+            analyses[number].rivals = cache(partial(self._rivals, batch, number, guess))
+        return analyses
+
+    def _chosen(self, batch: Batch, domains: Domains, unknown: str) -> Choice:
+        if isinstance(domains, Choice):
+            return domains
+        count = len(batch.starts) - 1
+        return self.choose(
+            domains, count, lambda own: batch if len(own) == count else batch.take(own), unknown
+        )
+
+    def _rivals(
+        self, batch: Batch, sentence: int, guess: Guess
+    ) -> tuple[float, list[tuple[float, Analysis]]]:
+        """The chance that the guess is right, and the sentence as other likely domains tag it."""
+        others = [(name, chance) for name, chance in guess.ranking()[1:] if chance >= _LEAST_RIVAL]
+        own = batch.take(np.array([sentence]))
+        return guess.confidence, [(chance, self.analyse(own, name)[0]) for name, chance in others]
 
     def _run(
         self,
         action: Callable[[Decoder, Scored, Ints], list[Result]],
         batch: Batch,
-        domains: Iterable[Any] | None,
+        names: list[str],
         pinned: Sentences | None,
         jobs: int | None,
     ) -> list[Result]:
         starts = batch.starts
-        names = domain_names(domains, len(starts) - 1)
         pins = None
         if pinned is not None:
             pins = aligned(Column.of(pinned, "pinned", unknown=True), "pinned", starts)

@@ -4,23 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from frustrating.corpus.column import Column
-from frustrating.corpus.corpus import DEFAULT_DOMAIN, code_columns
+from frustrating.corpus.corpus import code_columns
 from frustrating.corpus.readers.record import Record
 from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import DataError
 from frustrating.features.sources import Words
 from frustrating.model.decoding import Analysis, SentenceError
+from frustrating.model.guesser import Guess
 from frustrating.model.model import Model, Span, spans_in_text
 
 _BATCH_TOKENS = 50_000
-
-
-class Input(NamedTuple):
-    record: Record
-    domain: str | None
-    text: str
-    tokens: list[str]
-    offsets: Offsets
 
 
 class Extras(NamedTuple):
@@ -32,16 +25,23 @@ class Extras(NamedTuple):
 
 
 class Tagged(NamedTuple):
-    sentence: Input
+    record: Record
+    domain: str | None  # as it was given
+    guess: Guess | None
+    text: str
+    tokens: list[str]
+    offsets: Offsets
     analysis: Analysis
 
     def spans(self, confidence: bool) -> list[Span]:
-        return spans_in_text(self.analysis, self.sentence.text, self.sentence.offsets, confidence)
+        return spans_in_text(self.analysis, self.text, self.offsets, confidence)
 
     def to_dict(self, extras: Extras) -> dict[str, Any]:
         """The input's own fields, then ours. One that we would replace is kept as input_NAME."""
-        (record, domain, text, tokens, _), analysis = self
+        record, domain, guess, text, tokens, _, analysis = self
         found: dict[str, Any] = {} if domain is None else {"domain": domain}
+        if guess:
+            found = {"domain": guess.domain, "domain_confidence": guess.confidence}
         found |= {"text": text, "tokens": tokens, "tags": analysis.tags}
         found["spans"] = [span.to_dict() for span in self.spans(extras.confidence)]
         if extras.confidence:
@@ -70,37 +70,71 @@ def tag_records(
     domain: str | None = None,
     more_is_ready: Callable[[], bool] = lambda: True,
     jobs: int | None = None,
+    unknown: str = "error",
 ) -> Iterator[list[Tagged]]:
     """Batches of results, in order. A bad record stops it, after all that came before."""
-    batch: list[Input] = []
+
+    def tag_batch(batch: list[Record]) -> Iterator[list[Tagged]]:
+        try:
+            tagged = _tag(model, batch, domain, jobs, unknown) if batch else []
+        except DataError as error:
+            if len(batch) == 1:
+                raise _located(batch[0], error) from None
+            # Halving finds the first bad record, and tags all before it.
+            yield from tag_batch(batch[: len(batch) // 2])
+            yield from tag_batch(batch[len(batch) // 2 :])
+        else:
+            yield tagged
+
+    batch: list[Record] = []
     size = 0
     try:
         for record in records:
-            batch.append(_split(model, record, domain or record.domain))
-            size += 1 + len(batch[-1].tokens)
+            batch.append(record)
+            size += 1 + (len(record.tokens) if record.tokens else len(record.text or "") // 5)
             if size >= _BATCH_TOKENS or not more_is_ready():
                 full, batch, size = batch, [], 0
-                yield from _tag_batch(model, full, jobs)
+                yield from tag_batch(full)
     except DataError:
-        yield from _tag_batch(model, batch, jobs)
+        yield from tag_batch(batch)
         raise
-    yield from _tag_batch(model, batch, jobs)
+    yield from tag_batch(batch)
 
 
-def _split(model: Model, record: Record, domain: str | None) -> Input:
-    text, tokens = record.text, record.tokens
-    if tokens is not None:
-        offsets = None if text is None else _find_tokens(tokens, text)
-        if text is None or offsets is None:
-            text = " ".join(tokens)
-            offsets = _find_tokens(tokens, text)
-        return Input(record, domain, text, tokens, offsets or [])
-    text = text or ""
-    try:
-        offsets = model.split(text, domain) if text.strip() else []
-    except SentenceError as error:
-        raise _located(record, error) from None
-    return Input(record, domain, text, [text[start:end] for start, end in offsets], offsets)
+def _tag(
+    model: Model, records: list[Record], domain: str | None, jobs: int | None, unknown: str
+) -> list[Tagged]:
+    given = [domain or record.domain for record in records]
+    sentences = [
+        (record.text or "") if record.tokens is None else record.tokens for record in records
+    ]
+    # An empty line has nothing to tag, so any domain will do for it.
+    told = [
+        name if (each.strip() if isinstance(each, str) else each) else model.domains[0]
+        for name, each in zip(given, sentences, strict=True)
+    ]
+    choice, split, offsets = model.read(sentences, told, unknown, always=True)
+    tokens, pairs = Column.of(split, "tokens"), list(zip(records, split, strict=True))
+    columns = {
+        name: [record.columns.get(name, []) for record in records]
+        for name in model.submodels[0].encoder.columns
+        if all(name in record.columns or not words for record, words in pairs)
+    }
+    pinned = None
+    if any(record.fields.get("pinned") for record in records):
+        pinned = [record.fields.get("pinned") or [None] * len(words) for record, words in pairs]
+    analyses = model.analyse(Words(tokens, code_columns(columns, tokens)), choice, pinned, jobs)
+    tagged = []
+    for number, (record, words) in enumerate(pairs):
+        text, own = record.text or "", offsets[number]
+        if own is None and (record.text is None or (own := _find_tokens(words, text)) is None):
+            text = " ".join(words)
+            own = _find_tokens(words, text)
+        guess = choice.guesses.get(number)
+        tagged.append(
+            Tagged(record, given[number], guess, text, words, own or [], analyses[number])
+        )
+    return tagged
 
 
 def _find_tokens(tokens: list[str], text: str) -> Offsets | None:
@@ -111,37 +145,6 @@ def _find_tokens(tokens: list[str], text: str) -> Offsets | None:
         end = start + len(token)
         offsets.append((start, end))
     return offsets
-
-
-def _tag_batch(model: Model, batch: list[Input], jobs: int | None) -> Iterator[list[Tagged]]:
-    try:
-        analyses = _analyse(model, batch, jobs) if batch else []
-    except DataError as error:
-        if len(batch) == 1:
-            raise _located(batch[0].record, error) from None
-        # Halving finds the first bad record, and tags all before it.
-        yield from _tag_batch(model, batch[: len(batch) // 2], jobs)
-        yield from _tag_batch(model, batch[len(batch) // 2 :], jobs)
-    else:
-        yield list(map(Tagged, batch, analyses))
-
-
-def _analyse(model: Model, batch: list[Input], jobs: int | None) -> list[Analysis]:
-    tokens = Column.of([sentence.tokens for sentence in batch], "tokens")
-    columns = {
-        name: [sentence.record.columns.get(name, []) for sentence in batch]
-        for name in model.submodels[0].encoder.columns
-        if all(name in sentence.record.columns or not sentence.tokens for sentence in batch)
-    }
-    pins = [sentence.record.fields.get("pinned") for sentence in batch]
-    pinned = (
-        [own or [None] * len(s.tokens) for own, s in zip(pins, batch, strict=True)]
-        if any(pins)
-        else None
-    )
-    # An empty line has nothing to tag, so any domain will do for it.
-    domains = [(s.domain or DEFAULT_DOMAIN) if s.tokens else model.domains[0] for s in batch]
-    return model.analyse(Words(tokens, code_columns(columns, tokens)), domains, pinned, jobs)
 
 
 def _located(record: Record, error: DataError) -> DataError:

@@ -13,6 +13,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
+from frustrating.adaptation import SHARED
 from frustrating.arrays import Bools, Floats, Ints
 from frustrating.backends import backend_of
 from frustrating.corpus.schemes import Scheme
@@ -86,9 +87,9 @@ class Scorer(ABC):
 class FeatureWeights(Scorer):
     """A CRF's scores: the sum of each token's attributes' weights, in the view's blocks."""
 
-    def __init__(self, encoder: Encoder, weights: Weights, views: list[View]) -> None:
+    def __init__(self, encoder: Encoder, weights: Weights, space: "LabelSpace") -> None:
         self.weights, self.n_weights = weights, len(weights.values)
-        self._encoder, self._views = encoder, views
+        self._encoder, self._views = encoder, space.all_views
         self._by_view: dict[int, scoring.ViewScorer] = {}
 
     @cached_property
@@ -122,7 +123,7 @@ class FeatureWeights(Scorer):
             space.transitions,
         )
         require(len(weights.blocks) == len(weights.labels) == len(values), "weights are missing")
-        return cls(encoder, weights, space.views)
+        return cls(encoder, weights, space)
 
 
 @dataclass
@@ -136,13 +137,20 @@ class LabelSpace:
     scheme: Scheme  # of the tags that it gives
     inner_scheme: Scheme  # of `labels`
     seen: Bools | None = None  # for labels taken as they come: see `States.as_they_come`
+    unseen_scale: float = 1.0  # the `shared_scale` of a domain that training never saw
     _decoders: dict[int, Decoder] = field(default_factory=dict, repr=False, compare=False)
     _by_labels: dict[bytes, Decoder] = field(default_factory=dict, repr=False, compare=False)
+
+    @cached_property
+    def all_views(self) -> list[View]:
+        """The last is that of a domain that training never saw: shared weights, and every label."""
+        labels = np.arange(len(self.labels), dtype=np.int32)
+        return [*self.views, View(np.array([SHARED], np.int32), labels, self.unseen_scale)]
 
     def decoder(self, view_number: int) -> Decoder:
         """Views with the same labels share their tables, and only so many tables are kept."""
         if (decoder := self._decoders.get(view_number)) is None:
-            view = self.views[view_number]
+            view = self.all_views[view_number]
             if (shared := self._by_labels.get(view.labels.tobytes())) is None:
                 if len(self._by_labels) * len(view.labels) ** 2 > _MOST_LABEL_PAIRS:
                     self._by_labels, self._decoders = {}, {}
@@ -171,6 +179,7 @@ class LabelSpace:
             "transitions": self.transitions.ravel()[pairs],
             "scheme": asdict(self.scheme),
             "inner_scheme": asdict(self.inner_scheme),
+            "unseen_scale": self.unseen_scale,
             "seen": None if self.seen is None else np.flatnonzero(self.seen),
         }
 
@@ -200,7 +209,9 @@ class LabelSpace:
         else:
             seen = np.zeros((len(labels) + 1,) * 2, bool)
             seen.ravel()[check_indices(state["seen"], seen.size, np.int64)] = True
-        return LabelSpace(labels, domains, views, transitions, scheme, inner, seen)
+        return LabelSpace(
+            labels, domains, views, transitions, scheme, inner, seen, float(state["unseen_scale"])
+        )
 
 
 AnyEncoder = TypeVar("AnyEncoder", bound=Encoder)
@@ -237,6 +248,7 @@ _FORM = {
     "labels": names,
     "domains": names,
     "views": [{"shared_scale": between(0, 100, NUMBER)}],
+    "unseen_scale": between(0, 100, NUMBER),
     "transitions": FLOATS,
     "scheme": _SCHEME_FORM,
     "inner_scheme": _SCHEME_FORM,

@@ -91,4 +91,5 @@ def _blend(averaged: Network, latest: Network, kept: float) -> None:
 
 def _submodel(coded: Coded, network: Network, outcome: Outcome) -> Submodel[Any]:
     transitions = network.shared["transitions"].numpy(force=True).astype(float)
-    return coded.submodel(NetworkScorer(coded.encoder, network), transitions, outcome)
+    scorer = NetworkScorer(coded.encoder, network)
+    return Submodel(coded.encoder, coded.space(transitions), scorer, outcome)

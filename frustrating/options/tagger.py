@@ -1,6 +1,6 @@
 """The options of `fit`, `compare` and `Tagger`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -133,15 +133,15 @@ class TaggerOptions(Options):
         "cpu|cuda|cuda:N", "By default, a GPU if there is one.", recorded=False
     )
 
-    def check_used_by(self, modes: Collection[str]) -> None:
-        """An option that none of the modes has would be ignored in silence."""
+    def check_used_by(self, modes: Mapping[str, str]) -> None:
+        """An option that none of the modes has would be ignored in silence. They come by title."""
         for name in self.given():
             users = self.declared()[name].modes
-            if users is not None and not set(users).intersection(modes):
-                theirs, chosen = (
-                    ", ".join(MODES[m].title for m in each) for each in (users, modes)
+            if users is not None and not set(users).intersection(modes.values()):
+                titles = ", ".join(MODES[mode].title for mode in users)
+                raise SettingError(
+                    f"{self.flag(name)} is an option of {titles}, not of {', '.join(modes)}."
                 )
-                raise SettingError(f"{self.flag(name)} is an option of {theirs}, not of {chosen}.")
 
     def for_mode(self, mode: str) -> Self:
         """Less the options that the mode doesn't have."""
@@ -154,7 +154,7 @@ class TaggerOptions(Options):
         """Checked, and with the defaults filled in."""
         given = self.given()
         mode = given.get("mode", self.mode)
-        self.check_used_by([mode])
+        self.check_used_by({MODES[mode].title: mode})
         values = {}
         for name, declared in self.declared().items():
             if mode not in (declared.modes or MODES):

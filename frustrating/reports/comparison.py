@@ -36,7 +36,7 @@ class Comparison(Results, Exportable):
         gains = [f"{self.titles[system]} {part}" for system in self.gains for part in Gain._fields]
         yield ["Domain", *self.titles.values(), "Support", *gains, "Signature"]
         signature = f"{self.signature} metric={self.metric} baseline={self.baseline}"
-        for line in self.domain_lines() + self.total_lines():
+        for line in self.domain_lines() + self.total_lines() + self.guess_lines():
             numbers = [*line.scores.values(), line.support]
             for gain in line.gains.values():
                 numbers += gain or [None] * len(Gain._fields)

@@ -1,9 +1,9 @@
 """One system's scores, or a comparison of several, laid out as tables."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from frustrating.evaluation.mistakes import count_confusions
-from frustrating.evaluation.results import SOURCE_ONLY, Curves, Line, Results
+from frustrating.evaluation.results import GUESS_RATES, SOURCE_ONLY, Curves, Line, Results, marked
 from frustrating.evaluation.scores import Counts, Scores
 from frustrating.evaluation.significance import ALPHA, Gain
 from frustrating.reports.table import DAGGER, NO_SCORE, Row, Table, p_value, percent
@@ -12,12 +12,29 @@ from frustrating.text import counted
 _CONFUSIONS_SHOWN = 20
 
 
-def _unscored_note(scores: Scores) -> list[str]:
-    if all(counts.support for counts in scores.domains.values()):
-        return []
-    return [
-        f"A domain with no gold slots has no score ({NO_SCORE}) and is left out of the average."
-    ]
+def _domain_notes(systems: Collection[Scores]) -> list[str]:
+    notes = []
+    if any(scores.unseen for scores in systems):
+        notes.append("An unseen domain has no training sentences.")
+    if any(scores.unscored is not None for scores in systems):
+        notes.append(
+            "A model with no shared weights has no score there. Its totals, and the gains that are "
+            "measured with it, leave those sentences out."
+        )
+    if any(
+        not counts.support
+        for scores in systems
+        if scores.unscored is None
+        for counts in scores.domains.values()
+    ):
+        notes.append(
+            f"A domain with no gold slots has no score ({NO_SCORE}) and is left out of the average."
+        )
+    if any(scores.right_domains is not None for scores in systems):
+        notes.append(
+            "Domains were guessed. A sentence is wholly right if its domain and all its tags are."
+        )
+    return notes
 
 
 def score_tables(scores: Scores) -> list[Table]:
@@ -36,14 +53,23 @@ def score_tables(scores: Scores) -> list[Table]:
         slot_rates, domain_rates = ["precision", "recall"], ["recall"]
         slot_header = ["Tag", "Precision", "Recall", "Tokens"]
         domain_header = ["Domain", "Accuracy", "Tokens"]
-    average = Row("Average", [*[""] * (len(domain_rates) - 1), percent(scores.average), ""])
+    blanks = [""] * (len(domain_rates) - 1)
+    average = Row("Average", [*blanks, percent(scores.average), ""])
+    guesses = [
+        Row(title, [*blanks, percent(getattr(scores, rate)), f"{len(scores.by_sentence):,}"])
+        for rate, title in GUESS_RATES.items()
+        if scores.right_domains is not None
+    ]
     return [
         Table(slot_header, [row(*item, *slot_rates) for item in scores.slots.items()]),
         Table(
             domain_header,
-            [row(*item, *domain_rates) for item in scores.domains.items()],
-            [average, row("Micro", scores.total, *domain_rates)],
-            _unscored_note(scores),
+            [
+                row(marked(name, scores.unseen), counts, *domain_rates)
+                for name, counts in scores.domains.items()
+            ],
+            [average, row("Micro", scores.total, *domain_rates), *guesses],
+            _domain_notes([scores]),
         ),
     ]
 
@@ -67,8 +93,8 @@ def domain_table(results: Results) -> Table:
     return Table(
         ["Domain", *results.titles.values(), "Support"],
         list(map(row, results.domain_lines())),
-        list(map(row, results.total_lines())),
-        [*notes, *results.notes, *_unscored_note(results[results.baseline]), results.signature],
+        list(map(row, results.total_lines() + results.guess_lines())),
+        [*notes, *results.notes, *_domain_notes(results.modes.values()), results.signature],
         title=f"{results[results.baseline].metric} by domain",
         is_ranked=len(results.modes) > 1,
     )

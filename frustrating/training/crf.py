@@ -103,8 +103,8 @@ class _Fitter:
 
     def fit(self, settings: CRFSettings, start: Weights | None) -> Submodel[Any]:
         weights, outcome = self._engine.train(settings, self._report, start)
-        scorer = FeatureWeights(self.coded.encoder, weights, self.coded.views)
-        return self.coded.submodel(scorer, weights.transitions, outcome)
+        encoder, space = self.coded.encoder, self.coded.space(weights.transitions)
+        return Submodel(encoder, space, FeatureWeights(encoder, weights, space), outcome)
 
 
 def _connect(method: Method, job: Job) -> Any:

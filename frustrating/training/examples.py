@@ -10,11 +10,11 @@ from frustrating import adaptation
 from frustrating.arrays import Floats, Ints, group_by
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
-from frustrating.crf.problem import Outcome, Problem, View
+from frustrating.crf.problem import Problem, View
 from frustrating.errors import DataError
 from frustrating.jobs import Report, no_report
 from frustrating.model.predictor import Predictor
-from frustrating.model.submodel import Batch, LabelSpace, Scorer, Submodel
+from frustrating.model.submodel import Batch, LabelSpace
 from frustrating.training.gold import Gold
 from frustrating.training.small_domains import plausible_slots, shared_scale
 
@@ -30,6 +30,7 @@ class Job(NamedTuple):
     scheduler: Any = None  # a Dask address or client
     report: Report = no_report
     title: str | None = None  # for the progress, if not the mode's
+    learns_to_guess: bool = True  # the domain, where the options allow it
 
 
 class Coded(NamedTuple):
@@ -43,6 +44,7 @@ class Coded(NamedTuple):
     views: list[View]  # one for each domain, or one for them all
     view_ids: Ints  # (sentences,)
     units: Floats | None = None  # as in `Problem`
+    unseen_scale: float = 1.0  # as in `LabelSpace`
 
     def problem(self) -> Problem:
         return Problem(
@@ -57,18 +59,17 @@ class Coded(NamedTuple):
             units=self.units,
         )
 
-    def submodel(self, scorer: Scorer, transitions: Floats, outcome: Outcome) -> Submodel[Any]:
-        gold = self.gold
-        space = LabelSpace(
+    def space(self, transitions: Floats) -> LabelSpace:
+        gold, schemes = self.gold, (self.gold.scheme, self.gold.inner_scheme)
+        return LabelSpace(
             gold.labels,
             self.domains,
             self.views,
             transitions,
-            gold.scheme,
-            gold.inner_scheme,
+            *schemes,
             gold.seen,
+            self.unseen_scale,
         )
-        return Submodel(self.encoder, space, scorer, outcome)
 
 
 class Examples(Protocol):

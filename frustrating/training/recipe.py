@@ -58,6 +58,11 @@ class Recipe:
         return self.options.tune or self.backend.stops_on_dev
 
     @property
+    def learns_to_guess(self) -> bool:
+        """The recipes that are compared with others' results do no more than those did."""
+        return not self.options.paper and self.features.source != "plain"
+
+    @property
     def resources(self) -> dict[str, Any]:
         """The lexicon options that are given."""
         return {name: value for name in RESOURCES if (value := getattr(self.options, name))}

@@ -15,8 +15,10 @@ from frustrating.corpus.schemes import Scheme, find_spans
 from frustrating.errors import SettingError
 from frustrating.features.registry import RESOURCES
 from frustrating.features.templates import Templates
+from frustrating.jobs import count_threads, thread_map
 from frustrating.model.model import Model
 from frustrating.training.examples import Job, groups_of, usable_sentences
+from frustrating.training.guesser import train_guesser
 from frustrating.training.recipe import Recipe
 from frustrating.training.words import WordExamples
 
@@ -35,16 +37,29 @@ def train_model(
     templates = recipe.templates(corpus)
     _check_resources(own_recipe, templates, corpus)
     used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
-    examples = distinct(replace(corpus, columns=used), sample_weight, recipe)
-    groups = groups_of(recipe.options.mode, examples)
+    corpus, options = replace(corpus, columns=used), recipe.options
+    sample_weight = (
+        None if sample_weight is None else usable_sentences(corpus.tokens.starts, sample_weight)[1]
+    )
+    is_blind = MODES[options.mode].sharing == "all" and options.labels is None
+    examples = distinct(corpus, sample_weight, recipe, is_blind)
     if job.dev is not None and len(set(examples.domains)) == 1:  # then it is whatever dev calls it
         job = job._replace(dev=replace(job.dev, domains=examples.domains[:1] * len(job.dev)))
-    submodels = recipe.backend.trainer.train(groups, recipe, job)
+
+    # Much of the tagger's training is on one core, which leaves room for the guesser's.
+    with thread_map(min(2, count_threads(job.jobs))) as map_:
+        to_guess = []
+        if job.learns_to_guess and recipe.learns_to_guess:
+            by_domain = distinct(corpus, sample_weight, recipe) if is_blind else examples
+            to_guess = [by_domain] if len(set(by_domain.domains)) > 1 else []
+        guessers = map_(train_guesser, to_guess)
+        submodels = recipe.backend.trainer.train(groups_of(options.mode, examples), recipe, job)
+        guesser = next(iter(guessers), None)
 
     about: dict[str, Any] = {"version": frustrating.__version__, **recipe.record(), "data": data}
     if tuned := [{"domains": each.space.domains, **each.tuned} for each in submodels if each.tuned]:
         about["tuned"] = tuned
-    return Model(submodels, recipe.lexicons, about)
+    return Model(submodels, recipe.lexicons, about, guesser)
 
 
 def _check_resources(recipe: Recipe, templates: Templates, corpus: Corpus) -> None:
@@ -61,9 +76,14 @@ def _check_resources(recipe: Recipe, templates: Templates, corpus: Corpus) -> No
             log.warning("%s", warning)
 
 
-def distinct(corpus: Corpus, sample_weight: Iterable[float] | None, recipe: Recipe) -> WordExamples:
+def distinct(
+    corpus: Corpus, sample_weight: Iterable[float] | None, recipe: Recipe, is_blind: bool = False
+) -> WordExamples:
     """The distinct sentences, weighted by their repeats, in an order that only their content
-    decides. How the data was ordered or stored then can't change the model."""
+    decides. How the data was ordered or stored then can't change the model.
+
+    If `is_blind`, a sentence's repeats in other domains count too.
+    """
     usable, weights = usable_sentences(corpus.tokens.starts, sample_weight)
     corpus = replace(
         corpus,
@@ -74,7 +94,6 @@ def distinct(corpus: Corpus, sample_weight: Iterable[float] | None, recipe: Reci
     tags = corpus.tags
     if UNKNOWN not in tags.types:
         tags = find_spans(tags, corpus.scheme).spell(Scheme("bio"))
-    is_blind = MODES[recipe.options.mode].sharing == "all" and recipe.options.labels is None
     columns = [corpus.tokens, tags, *corpus.columns.values()]
     numbers = sentence_numbers(columns, None if is_blind else code(corpus.domains)[1])[usable]
     _, firsts, numbers = np.unique(numbers, return_index=True, return_inverse=True)

@@ -23,6 +23,7 @@ from frustrating.features.vocabulary import Vocabulary
 from frustrating.training.examples import Coded, choose_views
 from frustrating.training.gold import Gold
 from frustrating.training.recipe import Recipe
+from frustrating.training.small_domains import shared_scale
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,10 @@ class WordExamples(NamedTuple):
         domains, views, view_ids = choose_views(
             options.mode, options.labels, gold, corpus.domains, corpus.tokens.lengths
         )
-        return Coded(extractor, words, gold, weights, domains, views, view_ids[rows])
+        unseen_scale = shared_scale(0) if options.labels == "auto" else 1.0
+        return Coded(
+            extractor, words, gold, weights, domains, views, view_ids[rows], None, unseen_scale
+        )
 
     def set_aside(self, dev: Corpus | None, share: float) -> tuple["WordExamples", Corpus | None]:
         """The sentences to train on, and the part of `dev` that is in their domains.

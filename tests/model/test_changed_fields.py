@@ -14,6 +14,7 @@ from frustrating.cli.evaluate import evaluate
 from frustrating.cli.inspect import inspect
 from frustrating.errors import ModelError
 from frustrating.model import archive
+from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
 from frustrating.options.tagger import TaggerOptions
 
@@ -44,11 +45,16 @@ def use_tagger(path):
     yield lambda: tagger.predict_n_best(TOKENS, 2, domains)
     yield lambda: tagger.predict_spans(TOKENS, domains)
     yield lambda: tagger.tag("CALL Mary Ann's hoem, 2 ☺!", domains[0])
+    yield lambda: tagger.parse("call mary at home")
     yield lambda: inspect(path)
     if tagger.mode != "kd-l":
         yield lambda: inspect(path, "call mary ann", domains[0])
     yield lambda: evaluate(
-        path, path.with_name("data.jsonl"), running=TaggerOptions(), reading=ReadOptions()
+        path,
+        path.with_name("data.jsonl"),
+        routing=DomainOptions(),
+        running=TaggerOptions(),
+        reading=ReadOptions(),
     )
     yield lambda: tagger.save(path)
 

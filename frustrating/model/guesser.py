@@ -1,0 +1,151 @@
+"""Telling a sentence's domain from its words.
+
+A sentence is the bag of its tokens' attributes, weighted as in TF-IDF and of length 1. A linear
+model gives it a margin for each domain, and a softmax turns those into probabilities.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frustrating.arrays import Floats, Ints
+from frustrating.features.extractor import Extractor
+from frustrating.features.sources import Words
+from frustrating.kernels import Fields, kernel
+from frustrating.sparse import Rows
+from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
+
+SHARPNESS = 3.6
+"""What margins are multiplied by in the softmax. They have the same scale on any data."""
+
+
+class Guess(NamedTuple):
+    domains: list[str]
+    probabilities: Floats  # (domains,)
+
+    @property
+    def domain(self) -> str:
+        return self.domains[self.probabilities.argmax()]
+
+    @property
+    def confidence(self) -> float:
+        return float(self.probabilities.max())
+
+    def ranking(self) -> list[tuple[str, float]]:
+        order = np.argsort(-self.probabilities, kind="stable").tolist()
+        return [(self.domains[number], float(self.probabilities[number])) for number in order]
+
+
+class Guesser(NamedTuple):
+    extractor: Extractor
+    domains: list[str]
+    importance: Floats  # (attributes,): like an inverse document frequency
+    weights: Rows  # (attributes + 1, domains). The last row is the bias
+
+    def guess(self, words: Words) -> list[Guess]:
+        bags = bags_of(self.extractor, self.extractor.normalize(words, None).words, self.importance)
+        probabilities = _probabilities(bags, self.weights[:], len(self.domains))
+        return [Guess(self.domains, row) for row in probabilities]
+
+    def evidence(self, words: Words, domain: str) -> list[tuple[str, float]]:
+        """What each attribute of one sentence adds to the domain's margin, the largest first."""
+        shown, weights = self.extractor.normalize(words, None).words, self.weights
+        _, attributes, values = bags_of(self.extractor, shown, self.importance)
+        added: dict[str, float] = {}
+        for attribute, value in zip(attributes.tolist(), values.tolist(), strict=True):
+            own = slice(*weights.starts[attribute : attribute + 2])
+            weight = weights.values[own][weights.indices[own] == self.domains.index(domain)].sum()
+            is_bias = attribute == len(self.importance)
+            name = "bias" if is_bias else self.extractor.describe(attribute)
+            added[name] = added.get(name, 0.0) + float(value * weight)
+        return sorted(added.items(), key=lambda item: -item[1])
+
+    def state(self) -> dict[str, Any]:
+        """All but the extractor's."""
+        return {
+            "domains": self.domains,
+            "importance": self.importance,
+            "weights_per_attribute": np.diff(self.weights.starts).astype(np.int32),
+            "weight_domains": self.weights.indices,
+            "weights": self.weights.values,
+        }
+
+    @staticmethod
+    def from_state(state: dict[str, Any], extractor: Extractor) -> "Guesser":
+        check_form(
+            state, {"domains": names, "importance": FLOATS, "weights": FLOATS}, "the guesser"
+        )
+        domains, values, n_attributes = state["domains"], state["weights"], extractor.n_attributes
+        starts = checked_starts(state["weights_per_attribute"], n_attributes + 1, len(values))
+        weights = Rows(starts, check_indices(state["weight_domains"], len(domains)), values)
+        fits = len(weights.indices) == len(values) and len(state["importance"]) == n_attributes
+        require(fits and domains and not extractor.columns, "the guesser's weights don't fit")
+        return Guesser(extractor, domains, state["importance"], weights)
+
+
+def bags_of(extractor: Extractor, words: Words, importance: Floats) -> Fields:
+    """The fields of `Rows` (sentences, attributes + 1). An attribute may repeat in a row."""
+    _, tokens, bundles = extractor.encode(words)
+    return _bags(tokens[:], bundles[:], words.starts, importance)
+
+
+@kernel
+def _bags(token_rows: Fields, bundle_rows: Fields, starts: Ints, importance: Floats) -> Fields:
+    tokens, bundles, n_attributes = Rows(*token_rows), Rows(*bundle_rows), len(importance)
+    size = len(starts) - 1
+    for item in tokens.indices:
+        bundle = item - n_attributes
+        size += 1 if bundle < 0 else bundles.starts[bundle + 1] - bundles.starts[bundle]
+    rows = Rows(np.zeros(len(starts), np.int64), np.empty(size, np.int32), np.empty(size))
+    end = 0
+    for sentence in range(len(starts) - 1):
+        for entry in range(tokens.starts[starts[sentence]], tokens.starts[starts[sentence + 1]]):
+            bundle = tokens.indices[entry] - n_attributes
+            if bundle < 0:
+                rows.indices[end] = tokens.indices[entry]
+                end += 1
+                continue
+            for member in range(bundles.starts[bundle], bundles.starts[bundle + 1]):
+                rows.indices[end] = bundles.indices[member]
+                end += 1
+        squares = 1e-12
+        for entry in range(rows.starts[sentence], end):
+            squares += importance[rows.indices[entry]] ** 2
+        for entry in range(rows.starts[sentence], end):
+            rows.values[entry] = importance[rows.indices[entry]] / math.sqrt(squares)
+        rows.indices[end], rows.values[end] = n_attributes, 1.0
+        end += 1
+        rows.starts[sentence + 1] = end
+    return rows.starts, rows.indices, rows.values
+
+
+@kernel
+def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> None:
+    for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
+        first, end = weights.starts[bags.indices[entry]], weights.starts[bags.indices[entry] + 1]
+        value = bags.values[entry]
+        if end - first == len(margins):  # a full row, which the compiler can vectorise
+            row = weights.values[first:end]
+            for domain in range(len(margins)):
+                margins[domain] += value * row[domain]
+        else:
+            for weight in range(first, end):
+                margins[weights.indices[weight]] += value * weights.values[weight]
+
+
+@kernel
+def _probabilities(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
+    bags, weights = Rows(*bag_rows), Rows(*weight_rows)
+    table = np.zeros((len(bags.starts) - 1, n_domains))
+    for sentence in range(len(table)):
+        row, top, total = table[sentence], -math.inf, 0.0
+        add_margins(bags, sentence, weights, row)
+        for domain in range(n_domains):
+            top = max(top, row[domain])
+        for domain in range(n_domains):
+            row[domain] = math.exp(SHARPNESS * (row[domain] - top))
+            total += row[domain]
+        for domain in range(n_domains):
+            row[domain] /= total
+    return table
