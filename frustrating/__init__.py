@@ -11,6 +11,7 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "FeatureAugmenter": "estimators.augmenter",
     "FrustratingError": "errors",
+    "Parse": "model.model",
     "Reranker": "estimators.reranker",
     "Span": "model.model",
     "Tagger": "estimators.tagger",
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from frustrating.experiments.comparison import compare as compare
     from frustrating.features.augment import augment as augment
     from frustrating.features.templates import register_property as register_property
+    from frustrating.model.model import Parse as Parse
     from frustrating.model.model import Span as Span
     from frustrating.rerank.readers.reading import read_nbest as read_nbest
 else:

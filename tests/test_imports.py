@@ -74,7 +74,6 @@ def test_layers_that_stay_apart(layer, other):
     assert not {path for path in importers_of(f"frustrating.{other}") if path.parts[0] == layer}
 
 
-@pytest.mark.xfail(reason="Some classes are still to be renamed.")
 def test_no_class_name_is_defined_twice():
     files = defaultdict(list)
     for path, tree in MODULES.items():

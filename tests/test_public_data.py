@@ -21,5 +21,5 @@ def test_massive_reads_text_as_it_was_trained(public_data):
 
 def test_sgd_splits_every_mark(public_data):
     model, text = fit(public_data / "slots" / "sgd", 3000).model_, "Let's say 1:30."
-    tokens = [text[start:end] for start, end in model.split(text, model.domains[0])]
+    _, [tokens], _ = model.read([text], model.domains[:1])
     assert tokens == ["Let", "'", "s", "say", "1", ":", "30", "."]

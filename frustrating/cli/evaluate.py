@@ -46,6 +46,7 @@ def evaluate(
     )
     if domain is not None:
         corpus = replace(corpus, domains=[domain] * len(corpus))
+        routing.unknown_domain = routing.unknown_domain or "error"  # it may well be a typo
     scores = evaluate(model, corpus, jobs, routing)
     if json:
         write_json(scores.to_dict() | {"sentences": len(corpus), "training_set": is_training_set})

@@ -17,7 +17,7 @@ from frustrating.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
 SHARPNESS = 3.6
-"""What margins are multiplied by in the softmax. They have the same scale on any data."""
+"""What margins are multiplied by in the softmax. It was chosen on several corpora's dev parts."""
 
 
 class Guess(NamedTuple):

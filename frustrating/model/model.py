@@ -97,12 +97,8 @@ class Model(Predictor[Extractor]):
             own = [
                 tokens[n] if len(self.submodels) == 1 else sentences[n] for n in numbers.tolist()
             ]
-            return Words(
-                Column.of(
-                    _split(own, [cast(Guesser, self.guesser).extractor] * len(own))[0], "tokens"
-                ),
-                {},
-            )
+            extractors = [cast(Guesser, self.guesser).extractor] * len(own)
+            return Words(Column.of(_split(own, extractors)[0], "tokens"), {})
 
         choice = self.choose(domains, len(sentences), words_of, unknown, always)
         routes = list(map(self.route, choice.names, range(len(sentences))))

@@ -171,7 +171,7 @@ def test_a_sample_of_the_target_may_have_no_slots():
         ({"predictions": {"Daume": []}}, "is taken"),
         ({"predictions": {"mine": "missing.jsonl"}}, "missing.jsonl"),
         ({"predictions": {"mine": [["O"]]}}, "don't fit the test part"),
-        ({"test": corpus_of(("taxy", "go"))}, "Did you mean 'taxi'"),
+        ({"test": corpus_of(("taxy", "go")), "unknown_domain": "error"}, "Did you mean 'taxi'"),
         ({"test": corpus_of(("taxi", "go")), "target": "taxi"}, "nothing to score"),
     ],
 )

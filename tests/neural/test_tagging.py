@@ -57,8 +57,7 @@ def test_probabilities_and_pins_work_as_for_a_crf(kd_l):
     [paths] = kd_l.predict_n_best(X, 1000, "communication")
     assert sum(chance for _, chance in paths) == pytest.approx(1)
     assert kd_l.predict(X, "communication", pinned=[[None, "O"]])[0][1] == "O"
-    with pytest.raises(FrustratingError, match="needs a domain"):
-        kd_l.predict(X)
+    assert kd_l.predict(X) == kd_l.predict(X, kd_l.predict_domains(X))
 
 
 @pytest.mark.parametrize("change", [{"hidden": 10**9}, {"width": -1}, {"directions": 1}])
