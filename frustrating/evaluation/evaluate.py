@@ -61,7 +61,7 @@ def predict(
         if isinstance(words, TextColumn):
             sentences = [text or tokens for text, tokens in zip(words.texts, words, strict=True)]
             choice, tokens, _ = model.read(sentences, told, unknown, options.guess_domain)
-            words = words if words == tokens else Column.of(tokens, "tokens")
+            words = words if words == tokens else tokens
         else:
             choice = model.choose(
                 told, len(words), Words(words, {}).take, unknown, options.guess_domain

@@ -155,7 +155,7 @@ class Analysis:
     """A sentence's best tags, and how sure the model is. Only legal tag sequences count."""
 
     # If the domain was guessed: the chance of that, and the other domains' chances and analyses.
-    rivals: Callable[[], tuple[float, list[tuple[float, "Analysis"]]]] | None = None
+    find_rivals: Callable[[], tuple[float, list[tuple[float, "Analysis"]]]] | None = None
 
     def __init__(
         self, decoder: Decoder, scores: Floats, path: Ints, sources: tuple[Ints, Ints] | None = None
@@ -229,11 +229,15 @@ class Analysis:
 
         If the domain was guessed, this allows for a wrong guess.
         """
-        chance, rivals = self.rivals() if self.rivals else (1.0, [])
+        chance, rivals = self._rivals
         return sum(
             weight * each._in_own_domain(label, start, end)
             for weight, each in [(chance, self), *rivals]
         )
+
+    @cached_property
+    def _rivals(self) -> tuple[float, list[tuple[float, "Analysis"]]]:
+        return self.find_rivals() if self.find_rivals else (1.0, [])
 
     def _in_own_domain(self, label: str, start: int, end: int) -> float:
         length = len(self.path if self._sources is None else self._sources[0])

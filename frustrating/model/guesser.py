@@ -8,11 +8,12 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import uint32, uint64
 
 from frustrating.arrays import Floats, Ints
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
-from frustrating.kernels import Fields, kernel
+from frustrating.kernels import Fields, kernel, subroutine
 from frustrating.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
@@ -120,18 +121,18 @@ def _bags(token_rows: Fields, bundle_rows: Fields, starts: Ints, importance: Flo
     return rows.starts, rows.indices, rows.values
 
 
-@kernel
+@subroutine
 def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> None:
+    """Indices are unsigned, which spares a test for negative ones."""
     for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
-        first, end = weights.starts[bags.indices[entry]], weights.starts[bags.indices[entry] + 1]
-        value = bags.values[entry]
+        attribute, value = uint32(bags.indices[entry]), bags.values[entry]
+        first, end = uint64(weights.starts[attribute]), uint64(weights.starts[attribute + 1])
         if end - first == len(margins):  # a full row, which the compiler can vectorise
-            row = weights.values[first:end]
-            for domain in range(len(margins)):
-                margins[domain] += value * row[domain]
+            for domain in range(uint64(len(margins))):
+                margins[domain] += value * weights.values[first + domain]
         else:
             for weight in range(first, end):
-                margins[weights.indices[weight]] += value * weights.values[weight]
+                margins[uint32(weights.indices[weight])] += value * weights.values[weight]
 
 
 @kernel

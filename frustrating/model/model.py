@@ -87,25 +87,23 @@ class Model(Predictor[Extractor]):
         domains: Sequence[str | None],
         unknown: str = "error",
         always: bool = False,
-    ) -> tuple[Choice, list[list[str]], list[Offsets | None]]:
+    ) -> tuple[Choice, Column, list[Offsets | None]]:
         """Each sentence's domain, as `choose` gives it, and its tokens. Raw text is split as its
         domain's training data was, and gets its tokens' offsets."""
         if len(self.submodels) == 1:
             tokens, offsets = _split(sentences, [self.submodels[0].encoder] * len(sentences))
 
         def words_of(numbers: Ints) -> Words:
-            own = [
-                tokens[n] if len(self.submodels) == 1 else sentences[n] for n in numbers.tolist()
-            ]
-            extractors = [cast(Guesser, self.guesser).extractor] * len(own)
-            return Words(Column.of(_split(own, extractors)[0], "tokens"), {})
+            if len(self.submodels) == 1:
+                return Words(tokens if len(numbers) == len(tokens) else tokens.take(numbers), {})
+            extractors = [cast(Guesser, self.guesser).extractor] * len(numbers)
+            return Words(_split([sentences[n] for n in numbers.tolist()], extractors)[0], {})
 
         choice = self.choose(domains, len(sentences), words_of, unknown, always)
         routes = list(map(self.route, choice.names, range(len(sentences))))
         if len(self.submodels) > 1:
-            tokens, offsets = _split(
-                sentences, [self.submodels[each.submodel].encoder for each in routes]
-            )
+            extractors = [self.submodels[route.submodel].encoder for route in routes]
+            tokens, offsets = _split(sentences, extractors)
         return choice, tokens, offsets
 
     def use_device(self, device: str | None) -> None:
@@ -173,7 +171,7 @@ class Model(Predictor[Extractor]):
 
 def _split(
     sentences: Sequence[str | list[str]], extractors: list[Extractor]
-) -> tuple[list[list[str]], list[Offsets | None]]:
+) -> tuple[Column, list[Offsets | None]]:
     tokens, offsets = [], list[Offsets | None]()
     for sentence, extractor in zip(sentences, extractors, strict=True):
         if isinstance(sentence, str):
@@ -182,4 +180,4 @@ def _split(
         else:
             offsets.append(None)
             tokens.append(sentence)
-    return tokens, offsets
+    return Column.of(tokens, "tokens"), offsets

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -165,7 +165,7 @@ class Predictor(Generic[AnyEncoder]):
         names, guesses = self._chosen(batch, domains, unknown)
         analyses = self._run(Decoder.analyse, batch, names, pinned, jobs)
         for number, guess in guesses.items() if self.needs_domain else ():
-            analyses[number].rivals = cache(partial(self._rivals, batch, number, guess))
+            analyses[number].find_rivals = partial(self._rivals, batch, number, guess)
         return analyses
 
     def _chosen(self, batch: Batch, domains: Domains, unknown: str) -> Choice:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import code_columns
 from frustrating.corpus.readers.record import Record
 from frustrating.corpus.tokenizers import Offsets
@@ -113,8 +112,8 @@ def _tag(
         name if (each.strip() if isinstance(each, str) else each) else model.domains[0]
         for name, each in zip(given, sentences, strict=True)
     ]
-    choice, split, offsets = model.read(sentences, told, unknown, always=True)
-    tokens, pairs = Column.of(split, "tokens"), list(zip(records, split, strict=True))
+    choice, tokens, offsets = model.read(sentences, told, unknown, always=True)
+    pairs = list(zip(records, tokens, strict=True))
     columns = {
         name: [record.columns.get(name, []) for record in records]
         for name in model.submodels[0].encoder.columns

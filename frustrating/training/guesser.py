@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+from numba import uint32, uint64
 
 from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.corpus.column import code
@@ -14,7 +15,7 @@ from frustrating.crf.lbfgs import Penalty, minimize
 from frustrating.crf.settings import CRFSettings
 from frustrating.features.sources import Words
 from frustrating.features.templates import FeatureSet
-from frustrating.kernels import kernel
+from frustrating.kernels import kernel, subroutine
 from frustrating.model.guesser import Guesser, add_margins, bags_of
 from frustrating.sparse import Rows
 from frustrating.training.words import WordExamples
@@ -101,7 +102,7 @@ def _loss(
     """The sum of max(0, 1 - y · margin)², where y is 1 for a sentence's domain and else -1."""
     for weight in range(len(gradient)):
         gradient[weight] = 0.0
-    loss, slopes, wrong = 0.0, np.zeros(n_domains), np.empty(n_domains, np.int32)
+    loss, slopes, wrong = 0.0, np.zeros(n_domains), np.empty(n_domains, np.uint32)
     for sentence in range(len(gold)):
         for domain in range(n_domains):
             slopes[domain] = 0.0
@@ -114,15 +115,22 @@ def _loss(
             slopes[domain] = -2 * sign * shortfall * sentence_weights[sentence]
             wrong[n_wrong] = domain
             n_wrong += shortfall > 0
-        for entry in range(bags.starts[sentence], bags.starts[sentence + 1] if n_wrong else 0):
-            first, end = (
-                weights.starts[bags.indices[entry]],
-                weights.starts[bags.indices[entry] + 1],
-            )
-            if end - first == n_domains:
-                for domain in wrong[:n_wrong]:
-                    gradient[first + domain] += bags.values[entry] * slopes[domain]
-            else:
-                for weight in range(first, end):
-                    gradient[weight] += bags.values[entry] * slopes[weights.indices[weight]]
+        if n_wrong:
+            _add_gradient(bags, sentence, weights, slopes, wrong[:n_wrong], gradient)
     return loss
+
+
+@subroutine
+def _add_gradient(
+    bags: Rows, sentence: int, weights: Rows, slopes: Floats, wrong: Ints, gradient: Floats
+) -> None:
+    """Only the `wrong` domains have a slope."""
+    for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
+        attribute, value = uint32(bags.indices[entry]), bags.values[entry]
+        first, end = uint64(weights.starts[attribute]), uint64(weights.starts[attribute + 1])
+        if end - first == len(slopes):
+            for domain in wrong:
+                gradient[first + domain] += value * slopes[domain]
+        else:
+            for weight in range(first, end):
+                gradient[weight] += value * slopes[uint32(weights.indices[weight])]
