@@ -85,6 +85,10 @@ def list_data(
         return [DataFile(candidate_files(path)[0])]
     paths = [file for file in candidate_files(path) if file not in skipped]
     left_out = {file: _advice(file) for file in paths if _is_unreadable(file)}
+    seq_folders = {file.parent for file in paths if format_by_name(file) == "seq"}
+    for file in paths:
+        if file.parent in seq_folders and format_by_name(file) != "seq":
+            left_out[file] = "A folder with a seq.in holds only that data."
     paths, gazetteers, label_lists = _sort_out(sorted({*paths} - {*left_out}), options, reading)
     names = _read_names(path, _without_twins(paths, options.format))
     parted = {file: name for file, name in names.items() if name.part}
@@ -149,7 +153,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
         if entry.is_dir():
             if not entry.name.startswith((".", "__")):
                 yield from _walk(entry, visited)
-        elif words:
+        elif words and plain.name in SEQ_NAMES:
             if entry == words:
                 yield entry
         elif not _NOT_DATA_NAME.fullmatch(plain.name) and (

@@ -171,3 +171,11 @@ def test_a_lookup_file_of_the_test_part_is_not_learned_from(write, caplog):
         path = write(f"data/{part}/lists.yml", f"nlu:\n- lookup: c\n  examples: |\n    - {city}\n")
     assert read_corpus(path.parents[1], "train").gazetteers == {"c": ["Oslo"]}
     assert f"Left out {path}" in caplog.text
+
+
+def test_a_file_beside_seq_in_is_left_out_aloud(write, tmp_path, caplog):
+    write("train/seq.in", "call home\n")
+    write("train/seq.out", "O B-x\n")
+    write("train/more.conll", CONLL)
+    assert len(read_corpus(tmp_path, "train")) == 1
+    assert "more.conll. A folder with a seq.in" in caplog.text
