@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from frustrating.corpus.column import Column
-from frustrating.corpus.corpus import Corpus, Sentences, code_columns, domain_names
+from frustrating.corpus.corpus import Corpus, Sentences, code_columns
 from frustrating.errors import DataError, SettingError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
 from frustrating.features.sources import Words
@@ -82,9 +82,9 @@ class Tagger(SequenceEstimator, TaggerOptions):
         self._fitted()
         if not isinstance(text, str):
             raise DataError(f"tag takes one string, not {text!r:.60}. For tokens, use predict.")
-        model, told = self.model_, [None] if domain is None else domain_names(domain, 1)
+        model, unknown = self.model_, self.unknown_domain
         try:
-            choice, tokens, [offsets] = model.read([text], told, self.unknown_domain, always_guess)
+            choice, tokens, [offsets] = model.read([text], domain, unknown, always_guess)
         except SentenceError as error:
             raise error.alone() from None
         [analysis] = model.analyse(self._batch(tokens, None), choice, None, self.n_jobs)

@@ -84,7 +84,7 @@ class Model(Predictor[Extractor]):
     def read(
         self,
         sentences: Sequence[str | list[str]],
-        domains: Sequence[str | None],
+        domains: Sequence[str | None] | None,
         unknown: str = "error",
         always: bool = False,
     ) -> tuple[Choice, Column, list[Offsets | None]]:
