@@ -1,8 +1,10 @@
 """Regenerate docs/results/guessing.md:  python -m benchmarks.guessing DATA"""
 
+from collections import Counter
+
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import make_union
 from sklearn.svm import LinearSVC
 
 from benchmarks.changed_text import as_text, respelt, with_typos
@@ -17,13 +19,18 @@ GUESS = DomainOptions(guess_domain=True)
 
 
 def peer_domains(train, test):
-    """A linear SVM on TF-IDF words, word pairs and character n-grams."""
+    """A linear SVM on TF-IDF words, word pairs and character n-grams.
+
+    Repeats become one sentence with a weight. The optimum is the same, and it is found sooner.
+    """
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\S+")
     letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    svm = make_pipeline(make_union(words, letters), LinearSVC())
-    return svm.fit(list(map(" ".join, train.tokens)), train.domains).predict(
-        list(map(" ".join, test.tokens))
-    )
+    texts = list(map(" ".join, train.tokens))
+    features = make_union(words, letters).fit(texts)
+    counts = Counter(zip(texts, train.domains, strict=True))
+    texts, domains = zip(*counts, strict=True)
+    svm = LinearSVC(dual=False).fit(features.transform(texts), domains, list(counts.values()))
+    return svm.predict(features.transform(list(map(" ".join, test.tokens))))
 
 
 def calibration_error(chances, right):

@@ -33,7 +33,7 @@ def evaluate(
     from frustrating.reports.score_tables import score_tables
 
     check_choice("part", part, PARTS)
-    routing.given()
+    routing.given()  # checks the values before any file is read
     model = Model.load(model_path)
     model.use_device(running.device)
     if reading.scheme is None and not model.scheme.has_spans:

@@ -17,25 +17,26 @@ from frustrating.kernels import Fields, kernel, subroutine
 from frustrating.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
-SHARPNESS = 3.6
-"""What margins are multiplied by in the softmax. It was chosen on several corpora's dev parts."""
-
 
 class Guess(NamedTuple):
     domains: list[str]
-    probabilities: Floats  # (domains,)
+    margins: Floats  # (domains,)
 
     @property
     def domain(self) -> str:
-        return self.domains[self.probabilities.argmax()]
+        return self.domains[self.margins.argmax()]
 
     @property
     def confidence(self) -> float:
-        return float(self.probabilities.max())
+        return float(self._probabilities().max())
+
+    def _probabilities(self) -> Floats:
+        odds = np.exp(self.margins - self.margins.max())
+        return np.asarray(odds / odds.sum())
 
     def ranking(self) -> list[tuple[str, float]]:
-        order = np.argsort(-self.probabilities, kind="stable").tolist()
-        return [(self.domains[number], float(self.probabilities[number])) for number in order]
+        pairs = zip(self.domains, self._probabilities().tolist(), strict=True)
+        return sorted(pairs, key=lambda pair: -pair[1])
 
 
 class Guesser(NamedTuple):
@@ -46,8 +47,8 @@ class Guesser(NamedTuple):
 
     def guess(self, words: Words) -> list[Guess]:
         bags = bags_of(self.extractor, self.extractor.normalize(words, None).words, self.importance)
-        probabilities = _probabilities(bags, self.weights[:], len(self.domains))
-        return [Guess(self.domains, row) for row in probabilities]
+        margins = margins_of(bags, self.weights[:], len(self.domains))
+        return [Guess(self.domains, row) for row in margins]
 
     def evidence(self, words: Words, domain: str) -> list[tuple[str, float]]:
         """What each attribute of one sentence adds to the domain's margin, the largest first."""
@@ -136,17 +137,10 @@ def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> No
 
 
 @kernel
-def _probabilities(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
+def margins_of(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
+    """(sentences, domains)."""
     bags, weights = Rows(*bag_rows), Rows(*weight_rows)
     table = np.zeros((len(bags.starts) - 1, n_domains))
     for sentence in range(len(table)):
-        row, top, total = table[sentence], -math.inf, 0.0
-        add_margins(bags, sentence, weights, row)
-        for domain in range(n_domains):
-            top = max(top, row[domain])
-        for domain in range(n_domains):
-            row[domain] = math.exp(SHARPNESS * (row[domain] - top))
-            total += row[domain]
-        for domain in range(n_domains):
-            row[domain] /= total
+        add_margins(bags, sentence, weights, table[sentence])
     return table

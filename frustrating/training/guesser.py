@@ -1,8 +1,10 @@
 """Learning to tell domains apart: a linear SVM for each, against the rest.
 
 Its squared hinge loss gets half a point more of MASSIVE's domains right than a softmax's does.
+The margins are then scaled so that their softmax is calibrated on held-out sentences.
 """
 
+import math
 from dataclasses import replace
 from typing import cast
 
@@ -16,18 +18,23 @@ from frustrating.crf.settings import CRFSettings
 from frustrating.features.sources import Words
 from frustrating.features.templates import FeatureSet
 from frustrating.kernels import kernel, subroutine
-from frustrating.model.guesser import Guesser, add_margins, bags_of
+from frustrating.model.guesser import Guesser, add_margins, bags_of, margins_of
 from frustrating.sparse import Rows
 from frustrating.training.words import WordExamples
 
 _MOST_SENTENCES = 60_000  # more add little, and the large domains are sampled
-_C2, _ITERATIONS = 0.35, 30
+_C2, _ITERATIONS, _WARM_ITERATIONS = 0.35, 22, 12
+_HELD_OUT = 1_000  # sentences to calibrate on. A small corpus takes turns to give them
+_FOLDS = 5
+_USUAL_SHARPNESS = 3.6
 _FULL_ROW_COUNT = 10  # an attribute seen this often has a weight for every domain
 _SMOOTHING = 2.0  # sentences, spread over the domains
 
 
 def train_guesser(examples: WordExamples) -> Guesser:
-    examples = _sample(examples)
+    sample, factors = _sample(examples)
+    examples = examples.take(sample)
+    repeats, examples = examples.weights, examples._replace(weights=examples.weights * factors)
     recipe = replace(
         examples.recipe.changed(ignore_case=True), features=FeatureSet.built_in("guess")
     )
@@ -50,30 +57,71 @@ def train_guesser(examples: WordExamples) -> Guesser:
     starts = starts_of(np.bincount(attributes, minlength=n_attributes + 1))
     weights = Rows(starts, owners.astype(np.int32), np.zeros(len(pairs)))
 
-    def loss(vector: Floats, gradient: Floats) -> float:
-        tried = weights._replace(values=vector)
-        return _loss(bags, domain_ids, examples.weights, tried, n_domains, gradient)
-
     # Each weight's steps are scaled by how sharply the loss curves along it.
-    squares = np.bincount(
-        bags.indices, bags.values**2 * examples.weights[row_of_each(bags.starts)], n_attributes + 1
-    )
+    owners = row_of_each(bags.starts)
+    squares = np.bincount(bags.indices, bags.values**2 * examples.weights[owners], n_attributes + 1)
     scale = ((_C2 + squares[attributes]) ** -0.25).astype(np.float32)
     penalty = Penalty(np.empty(0), np.full(len(pairs), _C2))
-    settings = CRFSettings(max_iterations=_ITERATIONS)
-    minimize(loss, weights.values, penalty, scale, settings, lambda iteration, loss: None)
+
+    def optimise(sentence_weights: Floats, iterations: int) -> None:
+        def loss(vector: Floats, gradient: Floats) -> float:
+            tried = weights._replace(values=vector)
+            return _loss(bags, domain_ids, sentence_weights, tried, n_domains, gradient)
+
+        settings = CRFSettings(max_iterations=iterations)
+        minimize(loss, weights.values, penalty, scale, settings, lambda iteration, loss: None)
+
+    trials = []
+    for held in _held_out(repeats) * factors:
+        weights.values[:] = 0
+        kept, sentences = (examples.weights - held).clip(0), np.flatnonzero(held)
+        optimise(kept, _ITERATIONS)
+        # As in new text, an attribute that training never saw is left out of the bag.
+        is_seen = np.bincount(bags.indices, kept[owners], n_attributes + 1)[:-1] > 0
+        unseen = bags_of(extractor, words.take(sentences), importance * is_seen)
+        trials.append(
+            (margins_of(unseen, weights[:], n_domains), domain_ids[sentences], held[sentences])
+        )
+    optimise(examples.weights, _WARM_ITERATIONS)
+    weights.values[:] *= _sharpness(*map(np.concatenate, zip(*trials, strict=True)))
     return Guesser(extractor, domains, importance, weights)
 
 
-def _sample(examples: WordExamples) -> WordExamples:
-    """The sentences that are kept weigh as much as all of their domain's."""
-    if len(examples.domains) <= _MOST_SENTENCES:
-        return examples
+def _held_out(weights: Floats) -> Floats:
+    """(folds, sentences): the weight that is held out. Repeats go their own ways, as
+    they do between training and new text."""
+    copies = np.ceil(weights).astype(np.int64)
+    shares = [min(1 / _FOLDS, 2 * _HELD_OUT / len(weights))] * _FOLDS
+    dealt = np.random.default_rng(0).multinomial(copies, [*shares, 0])
+    n_folds = min(_FOLDS, math.ceil(_HELD_OUT * _FOLDS / len(weights)))
+    return np.asarray(dealt.T[:n_folds] / copies * weights)
+
+
+def _sharpness(margins: Floats, gold: Ints, weights: Floats) -> float:
+    """The factor on margins that makes the best domain's probability match how often it is right.
+    Few sentences move it only a little from the usual one."""
+    factors = _USUAL_SHARPNESS * np.exp(steps := np.linspace(-1.5, 1.5, 31))
+    below = margins - margins.max(axis=1, keepdims=True)
+    is_right, costs = margins.argmax(axis=1) == gold, 3 * steps**2
+    for number, factor in enumerate(factors):
+        chances = (1 / np.exp(factor * below).sum(axis=1)).clip(max=0.999)
+        costs[number] -= np.sum(weights * np.log(np.where(is_right, chances, 1 - chances)))
+    return float(factors[costs.argmin()])
+
+
+def _sample(examples: WordExamples) -> tuple[Ints, Floats]:
+    """The sentences to learn from, and the factors that give them their whole domain's weight.
+
+    One with many repeats is sure to be kept, or a stock phrase would seem to belong to the few
+    domains that kept it.
+    """
     _, domain_ids = code(examples.domains)
-    sizes = np.bincount(domain_ids)
-    chances = np.minimum(1, max(_MOST_SENTENCES / len(sizes), 100) / sizes)[domain_ids]
+    sizes, totals = np.bincount(domain_ids), np.bincount(domain_ids, examples.weights)
+    most = max(_MOST_SENTENCES / len(sizes), 100) if sizes.sum() > _MOST_SENTENCES else math.inf
+    shares = examples.weights / totals[domain_ids]
+    chances = np.where(sizes[domain_ids] > most, np.minimum(1, most * shares), 1.0)
     kept = np.flatnonzero(np.random.default_rng(0).random(len(chances)) < chances)
-    return examples._replace(weights=examples.weights / chances).take(kept)
+    return kept, 1 / chances[kept]
 
 
 def _importance(attributes: Ints, counts: Ints, totals: Floats, n_domains: int) -> Floats:

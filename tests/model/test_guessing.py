@@ -14,7 +14,7 @@ from frustrating import CRF, Corpus, FrustratingError, Tagger, augment, compare,
 from frustrating.cli import app
 from frustrating.features.sources import Words
 from frustrating.files import SAMPLE_DATA
-from frustrating.model.guesser import SHARPNESS, bags_of
+from frustrating.model.guesser import bags_of
 from frustrating.training import guesser
 
 
@@ -25,7 +25,8 @@ def run(*arguments):
 
 def test_the_guesser_is_the_svm_that_liblinear_finds(train, test, monkeypatch):
     monkeypatch.setattr(guesser, "_FULL_ROW_COUNT", 0)
-    monkeypatch.setattr(guesser, "_ITERATIONS", 300)
+    monkeypatch.setattr(guesser, "_WARM_ITERATIONS", 300)
+    monkeypatch.setattr(guesser, "_sharpness", lambda *held_out: 1.0)
     few = train.in_domains(sorted(set(train.domains))[:2])
     seen = []
     loss = guesser._loss
@@ -38,13 +39,13 @@ def test_the_guesser_is_the_svm_that_liblinear_finds(train, test, monkeypatch):
         )
         return rows.toarray()
 
-    bags, gold, weights = seen[0]
+    bags, gold, weights = seen[-1]
     svm = LinearSVC(C=1 / (2 * guesser._C2), fit_intercept=False, tol=1e-8, max_iter=10_000)
     svm.fit(matrix(*bags), gold, sample_weight=weights)
     words = model.extractor.normalize(Words(test.tokens, {}), None).words
     margins = svm.decision_function(matrix(*bags_of(model.extractor, words, model.importance)))
-    ours = np.log([each.probabilities for each in model.guess(words)])
-    assert (ours[:, 1] - ours[:, 0]) / (2 * SHARPNESS) == pytest.approx(margins, abs=0.02)
+    ours = np.array([each.margins for each in model.guess(words)])
+    assert ours[:, 1] == pytest.approx(margins, abs=0.02)
 
 
 @pytest.mark.parametrize("mode", ["daume", "noadapt", "union"])
@@ -185,3 +186,14 @@ def test_a_large_corpus_is_sampled_without_losing_a_small_domain(monkeypatch):
     corpus = Corpus.of(tokens, [["O", "B-x"]] * 2002, ["music"] * 2000 + ["phone"] * 2)
     tagger = Tagger(max_iterations=1).fit(corpus)
     assert tagger.predict_domains([["call", "mum"], ["play", "it"]]) == ["phone", "music"]
+
+
+@pytest.mark.parametrize("most", [400, 60_000])
+def test_confidence_is_how_often_the_guess_is_right(most, monkeypatch):
+    """A stock phrase is in one domain 3 times in 5, among sentences that each give theirs away."""
+    monkeypatch.setattr(guesser, "_MOST_SENTENCES", most)
+    tokens = [["yes", "please"]] * 5000 + [[word, str(n)] for word in "ab" for n in range(500)]
+    domains = ["a"] * 3000 + ["b"] * 2000 + ["a"] * 500 + ["b"] * 500
+    tagger = Tagger(max_iterations=1).fit(tokens, [["O", "B-x"]] * len(tokens), domains)
+    parse = tagger.parse("yes please")
+    assert (parse.domain, parse.confidence) == ("a", pytest.approx(0.6, abs=0.04))
