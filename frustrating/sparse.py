@@ -53,6 +53,13 @@ def stack(*tables: Rows) -> Rows:
     return rows
 
 
+def side_by_side(left: Rows, right: Rows) -> Rows:
+    """Each row has the left one's entries, then the right one's."""
+    in_turn = np.arange(2 * (len(left.starts) - 1)).reshape(2, -1).T.ravel()
+    halves = take(stack(left, right), in_turn)
+    return halves._replace(starts=halves.starts[::2].copy())
+
+
 def take(rows: Rows, chosen: Ints) -> Rows:
     """The chosen rows. -1 chooses an empty one."""
     return multiply(single_entries(chosen, chosen >= 0), rows)

@@ -21,7 +21,7 @@ from frustrating.crf.crfsuite_file import read_crfsuite
 from frustrating.crf.problem import LIMIT_REACHED, Outcome, Problem, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError
-from frustrating.sparse import Rows, multiply, take
+from frustrating.sparse import Rows, take
 
 
 class CRFsuiteEngine:
@@ -85,8 +85,7 @@ class CRFsuiteEngine:
     def _rows(self, sentences: Ints) -> Iterator[tuple[int, Rows]]:
         """Each sentence's number, and its tokens' attributes."""
         for batch in np.array_split(sentences, 1 + len(sentences) // 2000):
-            features = self._problem.features(batch)
-            rows = multiply(features.tokens, features.item_attributes())
+            rows = self._problem.features(batch).attribute_rows()
             bounds = pairwise(positions_of(self._problem.starts, batch)[1])
             for sentence, (start, end) in zip(batch.tolist(), bounds, strict=True):
                 yield sentence, take(rows, np.arange(start, end))

@@ -7,6 +7,7 @@ Both are linear maps, so an `EmissionPlan` is worked out once and run at every i
 2. Sum each frequent bundle of attributes into a dense row of its own.
 3. Score each token as the sum of a few dense rows and a few cells.
 
+Dense features have a run of rows to themselves, which `products.py` multiplies by their values.
 The gradient runs the same three steps backwards. A *bundle* is the attributes that one word gives
 at one offset, and a *link* is a weight that the view sees.
 """
@@ -17,6 +18,7 @@ import numpy as np
 
 from frustrating.arrays import Floats, Ints, starts_of
 from frustrating.crf.problem import View, Weights
+from frustrating.crf.products import tiled
 from frustrating.crf.simd import LANES, filled, load, padded, store
 from frustrating.features.matrix import TokenFeatures
 from frustrating.kernels import kernel, subroutine
@@ -36,9 +38,10 @@ class Sums(NamedTuple):
 
 
 class EmissionPlan(NamedTuple):
-    """The table is (n_rows, labels padded): first the cells, then attributes, then bundles."""
+    """The table is (n_rows, labels padded): cells, dense features, attributes, then bundles."""
 
     n_rows: int
+    first_dense: int  # the row of the first dense feature
     places: Ints  # (links,): where in the flattened table a weight is added
     cell_labels: Ints  # (cells,)
     bundles: Sums  # the table's last rows
@@ -59,6 +62,8 @@ def plan_emissions(
     bundle_uses = uses[features.n_attributes + used_bundles]
     bundles = take(features.bundles, used_bundles)
     uses[bundles.indices] += 1
+    dense_features = np.empty(0, int) if features.dense is None else features.dense.attributes
+    uses[dense_features] += 1
     items = np.flatnonzero(uses)
     uses[items] = np.arange(len(items))
     token_items.indices[:] = uses[token_items.indices]
@@ -66,12 +71,17 @@ def plan_emissions(
     attributes = items[: len(items) - len(used_bundles)]
 
     owners, labels, parameters, ranks, sizes = _find_links(attributes, view, weights)
-    is_dense = sizes > row_cost
+    is_dense, dense_features = sizes > row_cost, uses[dense_features]
+    is_dense[dense_features] = False
+    others = np.flatnonzero(is_dense)
+    is_dense[dense_features] = True
     cell_starts = starts_of(sizes * ~is_dense)
     n_cells = int(cell_starts[-1])
-    n_rows = -(-n_cells // width)
-    row_of = n_rows + is_dense.cumsum() - 1
-    n_rows += int(is_dense.sum())
+    first_dense = -(-n_cells // width)
+    in_order = np.append(dense_features, others)
+    row_of = np.zeros(len(attributes), np.int64)
+    row_of[in_order] = first_dense + np.arange(len(in_order))
+    n_rows = first_dense + max(len(in_order), tiled(len(dense_features)))
     in_row = is_dense[owners]
     places = np.where(in_row, row_of[owners] * width + labels, cell_starts[owners] + ranks)
     cell_labels = np.empty(n_cells, np.uint16)
@@ -90,6 +100,7 @@ def plan_emissions(
     cells = take(of_bundles.cells, np.where(is_summed, -1, numbers))
     plan = EmissionPlan(
         n_rows + len(summed),
+        first_dense,
         places.astype(np.uint32),
         cell_labels,
         Sums(*(take(terms, summed).compact() for terms in of_bundles)),

@@ -110,6 +110,8 @@ def _in_units(problem: Problem, units: Floats) -> Problem:
     def features(sentences: Ints) -> TokenFeatures:
         found = problem.features(sentences)
         values = found.tokens.full_values() / units[found.tokens.indices]
-        return found._replace(tokens=found.tokens._replace(values=values))
+        if dense := found.dense:
+            dense = dense._replace(values=dense.values / units[dense.attributes])
+        return found._replace(tokens=found.tokens._replace(values=values), dense=dense)
 
     return problem._replace(features=features)

@@ -6,15 +6,16 @@ The vector that the optimiser moves is the state weights, then the transition we
 
 from copy import deepcopy
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.crf.problem import Bucket, Problem, Weights
 from frustrating.crf.settings import CRFSettings
+from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.jobs import Map
-from frustrating.sparse import Rows, multiply, stack
+from frustrating.sparse import Rows, multiply, side_by_side, single_entries, stack
 
 
 class Parameters(NamedTuple):
@@ -54,7 +55,7 @@ def find_parameters(
 ) -> Parameters:
     n_labels, n_golds = problem.n_labels, len(problem.allowed)
     tables, transitions = [], np.zeros((n_labels, n_labels))
-    for table, pairs in map_(partial(_count_bucket, problem), buckets):
+    for table, pairs in map_(partial(_count_bucket, problem, settings.min_freq > 0), buckets):
         tables.append(table)
         transitions += pairs
 
@@ -82,9 +83,15 @@ def find_parameters(
     return Parameters(counts, has_transition)
 
 
-def _count_bucket(problem: Problem, bucket: Bucket) -> tuple[Rows, Floats]:
-    """The attributes' summed values under each row of `allowed`, and the label pairs' counts."""
+def _count_bucket(problem: Problem, exact: bool, bucket: Bucket) -> tuple[Rows, Floats]:
+    """The attributes' summed values under each row of `allowed`, and the label pairs' counts.
+
+    Unless the sums must be `exact`, dense features count by their mean square. Their signs would
+    cancel in a sum, which would hide how sharply the loss curves along them.
+    """
     features, n_labels = problem.features(bucket.sentences), problem.n_labels
+    if features.dense is not None:
+        features = features.all_sparse() if exact else _as_one_bundle(features, problem.units)
     gold, starts, follows = bucket.gold(problem)
     weights = np.repeat(problem.sentence_weights[bucket.sentences], np.diff(starts))
     expansion = features.item_attributes()
@@ -96,6 +103,19 @@ def _count_bucket(problem: Problem, bucket: Bucket) -> tuple[Rows, Floats]:
     linked = follows[1:] & (gold[:-1] < n_labels) & (gold[1:] < n_labels)
     pairs = np.bincount((gold[:-1] * n_labels + gold[1:])[linked], weights[1:][linked], n_labels**2)
     return deepcopy(sums), pairs.reshape(n_labels, n_labels).astype(float)
+
+
+def _as_one_bundle(features: TokenFeatures, units: Floats | None) -> TokenFeatures:
+    """Each token that has the dense features gets a bundle of their mean squares instead."""
+    attributes, values, unit = cast(DenseFeatures, features.dense)
+    squares = np.einsum("td,td->d", values, values, dtype=float) * unit**2 / len(values)
+    sizes = squares if units is None else squares / units[attributes]
+    bundle = Rows(np.array([0, len(attributes)]), attributes.astype(np.int32), sizes)
+    item = features.n_attributes + len(features.bundles.starts) - 1
+    tokens = side_by_side(
+        features.tokens, single_entries(np.full(len(values), item), values.any(axis=1))
+    )
+    return TokenFeatures(features.n_attributes, tokens, stack(features.bundles, bundle))
 
 
 def _members(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:

@@ -18,14 +18,14 @@ _MOST_DENSE_SUMS = 8_000_000  # over all views, at 8 bytes each
 _LEAST_DENSE_WEIGHTS = 8
 
 
-class DenseAttributes(NamedTuple):
+class BusyAttributes(NamedTuple):
     """The attributes with the most weights. Each view keeps their sums ready, as dense rows."""
 
     attributes: Ints
-    rows: Ints  # (all attributes,): the index among the dense ones, or -1
+    rows: Ints  # (all attributes,): the index among `attributes`, or -1
 
     @staticmethod
-    def of(weights: Weights, views: Iterable[View] = ()) -> "DenseAttributes":
+    def of(weights: Weights, views: Iterable[View] = ()) -> "BusyAttributes":
         width = sum(padded(len(view.labels)) for view in views)
         most = np.clip(len(weights.values) // 100, *_MOST_DENSE)
         most = min(most, _MOST_DENSE_SUMS // max(width, 1))
@@ -34,7 +34,7 @@ class DenseAttributes(NamedTuple):
         attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:most]]
         rows = np.full(len(sizes), -1, np.int16)
         rows[attributes] = np.arange(len(attributes))
-        return DenseAttributes(attributes, rows)
+        return BusyAttributes(attributes, rows)
 
 
 class ViewScorer(NamedTuple):
@@ -45,25 +45,27 @@ class ViewScorer(NamedTuple):
     shared_scale: float
     columns: Ints  # (the model's labels,): the place in the view, or -1
     dense_rows: Ints
-    dense_sums: Floats  # (dense attributes, the view's labels padded)
+    dense_sums: Floats  # (busy attributes, the view's labels padded)
 
     @staticmethod
-    def of(weights: Weights, view: View, dense: DenseAttributes) -> "ViewScorer":
+    def of(weights: Weights, view: View, busy: BusyAttributes) -> "ViewScorer":
         columns, empty = (
             view.columns(len(weights.transitions)),
             np.empty((0, padded(len(view.labels)))),
         )
-        scorer = ViewScorer(weights, view.blocks, view.shared_scale, columns, dense.rows, empty)
-        sums = score_tokens(
-            scorer, TokenFeatures(len(dense.rows), single_entries(dense.attributes))
-        )
+        scorer = ViewScorer(weights, view.blocks, view.shared_scale, columns, busy.rows, empty)
+        sums = score_tokens(scorer, TokenFeatures(len(busy.rows), single_entries(busy.attributes)))
         return scorer._replace(dense_sums=sums)
 
 
 def score_tokens(scorer: ViewScorer, features: TokenFeatures) -> Floats:
     """(tokens, the view's labels padded)."""
-    n_attributes, tokens, bundles = features
-    return _score_tokens(scorer.weights[:], scorer[1:], n_attributes, tokens[:], bundles[:])
+    n_attributes, tokens, bundles, dense = features
+    scores = _score_tokens(scorer.weights[:], scorer[1:], n_attributes, tokens[:], bundles[:])
+    if dense is not None:
+        table = score_tokens(scorer, TokenFeatures(n_attributes, single_entries(dense.attributes)))
+        scores += dense.values @ (table * dense.unit)
+    return scores
 
 
 @kernel

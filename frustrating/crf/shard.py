@@ -14,6 +14,7 @@ from frustrating.crf.emissions import EmissionPlan, plan_emissions, scatter_grad
 from frustrating.crf.lattice import backward, copy_position, forward, set_transitions
 from frustrating.crf.parameters import Parameters
 from frustrating.crf.problem import Bucket, Problem
+from frustrating.crf.products import LaneValues, add_gradient, add_scores
 from frustrating.crf.simd import LANES
 from frustrating.crf.workspace import STRETCH, ShardSize, Workspace, WorkTables
 from frustrating.kernels import int64, kernel, subroutine
@@ -69,21 +70,24 @@ class Shard:
         numbers = parameters.has_transition.cumsum().reshape(parameters.has_transition.shape)
         transitions = len(parameters.counts.values) - 1 + numbers[pairs][has_transition]
         self.parameters = np.concatenate([states, transitions]).astype(np.uint32)
-        self.cost = len(tokens) * (LANES + n_labels)
-        self._size = ShardSize(self.plan.n_rows, n_labels, int(lengths[0]))
+        self.dense = features.dense and LaneValues.of(features.dense, tokens)
+        n_dense = self.dense.values.shape[1] if self.dense else 0
+        self.cost = len(tokens) * (LANES + n_labels) * (1 + n_dense // 128)
+        self._size = ShardSize(self.plan.n_rows, n_labels, int(lengths[0]), n_dense)
 
     def evaluate(self, vector: Floats, workspace: Workspace) -> tuple[float, Floats]:
         """The loss, and its gradient for each of `self.parameters`."""
         tables = workspace.tables(self._size)
         gradient = np.empty(len(self.parameters))
         return _evaluate(
-            self.plan, self.batches, self.parameters, tables, vector, gradient
+            self.plan, self.dense, self.batches, self.parameters, tables, vector, gradient
         ), gradient
 
 
 @kernel
 def _evaluate(
     plan: EmissionPlan,
+    dense: LaneValues | None,
     batches: LaneBatches,
     parameters: Ints,
     tables: WorkTables,
@@ -111,7 +115,7 @@ def _evaluate(
 
     loss = 0.0
     for batch in range(len(batches.lengths)):
-        loss += _run_batch(plan, batches, batch, tables)
+        loss += _run_batch(plan, dense, batches, batch, tables)
 
     scatter_gradient(
         plan.bundles, int64(0), plan.cell_labels, gradients, gradients.rows[first_bundle:]
@@ -130,7 +134,13 @@ def _evaluate(
 
 
 @subroutine
-def _run_batch(plan: EmissionPlan, batches: LaneBatches, batch: int, tables: WorkTables) -> float:
+def _run_batch(
+    plan: EmissionPlan,
+    dense: LaneValues | None,
+    batches: LaneBatches,
+    batch: int,
+    tables: WorkTables,
+) -> float:
     """Forward-backward with checkpoints: each stretch but the last has its forward pass redone.
 
     The gold label's score is subtracted token by token, so the sums stay small and precise.
@@ -152,6 +162,8 @@ def _run_batch(plan: EmissionPlan, batches: LaneBatches, batch: int, tables: Wor
         if stretch > 0:
             copy_position(tables.checkpoints, stretch, lattice.alpha, int64(0))
         sum_scores(plan.tokens, first, plan.cell_labels, tables.weights, rows)
+        if dense is not None:
+            add_scores(dense, first, tables.unpacked, tables.weights.rows[plan.first_dense :], rows)
         for row in range(len(rows) if pinned else 0):
             pin = batches.gold[first + row]
             for label in range(batches.allowed.shape[1] if pin >= 0 else 0):
@@ -178,4 +190,7 @@ def _run_batch(plan: EmissionPlan, batches: LaneBatches, batch: int, tables: Wor
                 if batches.gold[first + row] >= 0:
                     rows[row, batches.gold[first + row]] -= batches.weights[batch, row % LANES]
             scatter_gradient(plan.tokens, first, plan.cell_labels, tables.gradients, rows)
+            if dense is not None:
+                gradient = tables.gradients.rows[plan.first_dense :]
+                add_gradient(dense, first, tables.unpacked, gradient, rows)
     return loss

@@ -19,6 +19,7 @@ class ShardSize(NamedTuple):
     n_rows: int
     n_labels: int
     longest: int
+    n_dense: int
 
 
 class WorkTables(NamedTuple):
@@ -28,6 +29,7 @@ class WorkTables(NamedTuple):
     token_rows: Floats  # the lattice's scores, as (positions * LANES, labels padded)
     endings: Floats  # (positions, LANES)
     checkpoints: Floats  # (stretches, labels padded, LANES): alpha at the start of each
+    unpacked: Floats  # (LANES, dense features): one position's values
     transitions: Transitions
     transition_scores: Floats  # (labels, labels)
     pair_sums: Floats  # (labels, labels)
@@ -45,7 +47,7 @@ class Workspace(threading.local):
             self._tables[size] = tables
         return self._tables[size]
 
-    def _lay_out(self, n_rows: int, n_labels: int, longest: int) -> WorkTables:
+    def _lay_out(self, n_rows: int, n_labels: int, longest: int, n_dense: int) -> WorkTables:
         width, positions, dtype = padded(n_labels), min(longest, STRETCH), self._memory.dtype
         shapes = [
             *[(n_rows, width)] * 2,
@@ -53,13 +55,14 @@ class Workspace(threading.local):
             (positions, LANES, width),
             *[(positions + 1, width, LANES)] * 2,
             *[(positions, LANES)] * 3,
+            (LANES, n_dense),
         ]
         starts = starts_of([math.prod(shape) for shape in shapes])
         if starts[-1] > len(self._memory):
             memory = np.empty(starts[-1] * 5 // 4 + LANES, dtype)
             self._memory = memory[-memory.ctypes.data % 64 // dtype.itemsize :]  # on a cache line
             self._tables.clear()
-        weights, gradients, checkpoints, *lattice, endings = (
+        weights, gradients, checkpoints, *lattice, endings, unpacked = (
             self._memory[start : start + math.prod(shape)].reshape(shape)
             for start, shape in zip(starts, shapes, strict=False)
         )
@@ -73,5 +76,6 @@ class Workspace(threading.local):
             lattice[0].reshape(-1, width),
             endings,
             checkpoints,
+            unpacked,
             *self._by_labels[n_labels],
         )

@@ -88,7 +88,7 @@ class Guesser(NamedTuple):
 
 def bags_of(extractor: Extractor, words: Words, importance: Floats) -> Fields:
     """The fields of `Rows` (sentences, attributes + 1). An attribute may repeat in a row."""
-    _, tokens, bundles = extractor.encode(words)
+    _, tokens, bundles, _ = extractor.encode(words)
     return _bags(tokens[:], bundles[:], words.starts, importance)
 
 

@@ -12,7 +12,6 @@ from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.model.model import Model
 from frustrating.model.submodel import Submodel
-from frustrating.sparse import multiply
 
 
 class Feature(NamedTuple):
@@ -114,7 +113,7 @@ def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[E
     words = Words(Column.of([tokens], "tokens"), {})
     [analysis] = model.analyse(words, domain)
     features = submodel.encoder.encode(submodel.encoder.normalizer.normalize(words).words)
-    rows = multiply(features.tokens, features.item_attributes(), features.n_attributes)
+    rows = features.attribute_rows(merged=True)
     owners = {
         b: name
         for b, name in model.block_owners(submodel.space).items()

@@ -93,14 +93,12 @@ class FeatureWeights(Scorer):
         self._by_view: dict[int, scoring.ViewScorer] = {}
 
     @cached_property
-    def _dense(self) -> scoring.DenseAttributes:
-        return scoring.DenseAttributes.of(self.weights, self._views)
+    def _busy(self) -> scoring.BusyAttributes:
+        return scoring.BusyAttributes.of(self.weights, self._views)
 
     def scores(self, view: int, batch: Any) -> Floats:
         if view not in self._by_view:
-            self._by_view[view] = scoring.ViewScorer.of(
-                self.weights, self._views[view], self._dense
-            )
+            self._by_view[view] = scoring.ViewScorer.of(self.weights, self._views[view], self._busy)
         return scoring.score_tokens(self._by_view[view], self._encoder.encode(batch))
 
     def state(self) -> dict[str, Any]:

@@ -23,7 +23,7 @@ class Inputs(NamedTuple):
 
     @staticmethod
     def of(words: Words, extractor: Extractor) -> "Inputs":
-        n_attributes, items, bundles = extractor.encode(words)
+        n_attributes, items, bundles, _ = extractor.encode(words).all_sparse()
         bundled, alone = take(bundles, items.indices - n_attributes), items.indices < n_attributes
         owners = row_of_each(items.starts)
         vectors = np.zeros((len(words.tokens.types), 0), np.float32)
@@ -36,7 +36,7 @@ class Inputs(NamedTuple):
             vectors[words.tokens.ids],
             np.append(owners[row_of_each(bundled.starts)], owners[alone]),
             np.append(bundled.indices, items.indices[alone]),
-            np.append(bundled.full_values(), np.ones(alone.sum())).astype(np.float32),
+            np.append(bundled.full_values(), items.full_values()[alone]).astype(np.float32),
         )
 
     def thinned(self, random: np.random.Generator, word_dropout: float, kept: Floats) -> "Inputs":

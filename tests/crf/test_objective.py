@@ -12,7 +12,7 @@ from frustrating.crf.parameters import find_parameters
 from frustrating.crf.problem import Problem, View, make_buckets
 from frustrating.crf.settings import CRFSettings
 from frustrating.crf.workspace import STRETCH
-from frustrating.features.matrix import TokenFeatures
+from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.sparse import Rows, take
 from tests.oracles import dense, log_partition
 
@@ -33,6 +33,10 @@ def random_problem(rng, lengths, n_labels, partial=False):
         random_rows(rng, starts[-1], n_attributes + n_bundles, valued),
         random_rows(rng, n_bundles, n_attributes, valued),
     )
+    shape = (starts[-1], rng.integers(1, 8))
+    values = rng.integers(-9, 9, shape, np.int8) * (rng.random((shape[0], 1)) < 0.8)
+    vectors = DenseFeatures(rng.permutation(n_attributes)[: shape[1]], values, 0.1)
+    has_vectors = rng.integers(2)
     labels = np.arange(n_labels, dtype=np.int32)
     views = [
         View(np.array([0, 1], np.int32), labels),
@@ -48,7 +52,9 @@ def random_problem(rng, lengths, n_labels, partial=False):
     weights = rng.uniform(0.5, 3, len(lengths))
 
     def features_of(sentences):
-        return features._replace(tokens=take(features.tokens, positions_of(starts, sentences)[0]))
+        tokens = positions_of(starts, sentences)[0]
+        own = vectors._replace(values=values[tokens]) if has_vectors else None
+        return features._replace(tokens=take(features.tokens, tokens), dense=own)
 
     return Problem(
         n_attributes, features_of, starts, gold.astype(np.int32), allowed, views, view_ids, weights
@@ -60,6 +66,8 @@ def plain_loss(problem, weights, log_partition):
     bundles = dense(features.bundles, features.n_attributes)
     expansion = np.vstack([np.eye(features.n_attributes), bundles])
     matrix = dense(features.tokens, len(expansion)) @ expansion
+    if features.dense:
+        matrix[:, features.dense.attributes] += features.dense.values * features.dense.unit
     blocks = np.zeros((3, features.n_attributes, problem.n_labels))
     blocks[weights.blocks, weights.attributes(), weights.labels] = weights.values
     loss = 0.0
