@@ -14,8 +14,8 @@ test: .venv/.developing
 	$(BIN)/pytest
 
 test-all: .venv/.everything
-	$(BIN)/python -c "import torch"
-	$(BIN)/pytest
+	$(BIN)/python -c "import torch, transformers"
+	FRUSTRATING_DOWNLOAD=1 $(BIN)/pytest
 
 lint: .venv/.everything
 	$(BIN)/ruff check .

@@ -65,7 +65,7 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> None:
 
 _EXTRAS = {
     "distributed": "dask",
-    "torch": "neural",
+    **dict.fromkeys(("torch", "transformers"), "neural"),
     **dict.fromkeys(("morfessor", "ufal.udpipe"), "rerank"),
     **dict.fromkeys(("openpyxl", "pyarrow.ipc", "pyarrow.parquet"), "tables"),
 }

@@ -3,8 +3,17 @@
 from dataclasses import replace
 from typing import Annotated
 
-from frustrating.cli.flags import Device, Domain, Jobs, Json, LabelledData, ModelPath, flag
-from frustrating.cli.terminal import print_table, write_json
+from frustrating.cli.flags import (
+    Domain,
+    Jobs,
+    Json,
+    LabelledData,
+    ModelPath,
+    Running,
+    flag,
+    open_model,
+)
+from frustrating.cli.terminal import print_table, progress_bar, write_json
 from frustrating.errors import check_choice
 from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
@@ -22,20 +31,18 @@ def evaluate(
     domain: Domain = None,
     routing: DomainOptions,
     jobs: Jobs = None,
-    running: Device,
+    running: Running,
     reading: ReadOptions,
 ) -> None:
     """Score a model on the test part of DATA, by domain and by slot."""
     from frustrating.corpus.reading import read_parts
     from frustrating.corpus.split import PARTS, UNSPLIT
     from frustrating.evaluation.evaluate import evaluate
-    from frustrating.model.model import Model
     from frustrating.reports.score_tables import score_tables
 
     check_choice("part", part, PARTS)
     routing.given()  # checks the values before any file is read
-    model = Model.load(model_path)
-    model.use_device(running.device)
+    model = open_model(model_path, running)
     if reading.scheme is None and not model.scheme.has_spans:
         reading.scheme = model.scheme.name
     reading.tokenizer = reading.tokenizer or model.about["tokenizer"]
@@ -47,7 +54,8 @@ def evaluate(
     if domain is not None:
         corpus = replace(corpus, domains=[domain] * len(corpus))
         routing.unknown_domain = routing.unknown_domain or "error"  # it may well be a typo
-    scores = evaluate(model, corpus, jobs, routing)
+    with progress_bar() as report, model.working(jobs, report):
+        scores = evaluate(model, corpus, jobs, routing)
     if json:
         write_json(scores.to_dict() | {"sentences": len(corpus), "training_set": is_training_set})
         return

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_UNLABELLED = "The teacher's text, as tag reads it. By default, variations of the train part."
+
 
 def fit(
     data: Data = None,
@@ -31,12 +33,19 @@ def fit(
     warm_start: Annotated[
         Path | None, flag("--warm-start", "MODEL", "Start from this model's weights.", "CRFs")
     ] = None,
+    teacher: Annotated[
+        Path | None,
+        flag("--teacher", "MODEL", "Also learn from what it says of more text.", "Encoders"),
+    ] = None,
+    unlabelled: Annotated[
+        Path | None, flag("--unlabelled", "TEXT", _UNLABELLED, "Encoders")
+    ] = None,
     scheduler: Scheduler = None,
     reading: ReadOptions,
 ) -> None:
     """Train a tagger on the train part of DATA, and save it."""
     started = time.perf_counter()
-    from frustrating.corpus.reading import data_files, read_parts
+    from frustrating.corpus.reading import data_files, read_parts, read_records
     from frustrating.files import check_output
     from frustrating.model.model import Model
     from frustrating.training.examples import Job
@@ -48,14 +57,20 @@ def fit(
     mode = recipe.options.mode
     output = output or Path(f"{name_of(data)}-{mode}.model")
     data = data_or_sample(data)
-    check_output(output, [*data_files(data), *recipe.files(), *filter(None, [warm_start])])
+    inputs = [*data_files(data), *recipe.files(), *filter(None, [warm_start, teacher])]
+    check_output(output, [*inputs, *(data_files(unlabelled) if unlabelled else [])])
+    job = Job(jobs=jobs, scheduler=scheduler, teacher=Model.load(teacher) if teacher else None)
+    if unlabelled:
+        job = job._replace(
+            unlabelled=read_records(unlabelled, ReadOptions(encoding=reading.encoding))
+        )
     previous = Model.load(warm_start) if warm_start else None
     parts = read_parts(data, reading, ["train", "dev"] if recipe.uses_dev else ["train"])
     dev = parts.pop("dev", None)
     [corpus] = (parts or read_parts(data, reading, ["train"])).values()
     log.info("Training %s on %s.", MODES[mode].title, counted(len(corpus), "sentence"))
     with progress_bar() as report:
-        model = train_model(corpus, recipe, Job(dev, previous, jobs, scheduler, report))
+        model = train_model(corpus, recipe, job._replace(dev=dev, previous=previous, report=report))
     model.save(output)
     for chosen in model.about.get("tuned", []):
         own = "" if chosen["c2_domain"] is None else f" --c2-domain {chosen['c2_domain']:g}"

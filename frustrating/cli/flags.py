@@ -6,14 +6,18 @@ import logging
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 import typer
 from typer.core import TyperCommand
 
+from frustrating.errors import SettingError
 from frustrating.files import SAMPLE_DATA
 from frustrating.options import Options
 from frustrating.options.tagger import TaggerOptions
+
+if TYPE_CHECKING:
+    from frustrating.model.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +54,19 @@ class Flags(NamedTuple):
         return name in self.only.split() if self.only else name not in self.without.split()
 
 
-Device = Annotated[TaggerOptions, Flags(only="device")]
+Running = Annotated[TaggerOptions, Flags(only="device encoder cache")]
+
+
+def open_model(path: Path, running: TaggerOptions) -> "Model":
+    from frustrating.model.model import Model
+
+    model = Model.load(path)
+    if (running.encoder or running.cache) and "encoder" not in model.given:
+        raise SettingError(
+            f"{path} was trained with no encoder, so it takes no --encoder or --cache."
+        )
+    model.run_with(running)
+    return model
 
 
 def add_command(app: typer.Typer, function: Callable[..., None]) -> None:

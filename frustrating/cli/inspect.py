@@ -7,7 +7,7 @@ import typer
 
 from frustrating.adaptation import CRF_MODES, MODES
 from frustrating.backends import backend_of
-from frustrating.cli.flags import Json
+from frustrating.cli.flags import Json, Running, open_model
 from frustrating.cli.terminal import print_table, write_json, write_line
 from frustrating.errors import SettingError, check_choice
 from frustrating.options.tagger import TaggerOptions
@@ -30,12 +30,13 @@ def inspect(
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="Features per slot or token.")] = 5,
     json: Json = False,
+    *,
+    running: Running,
 ) -> None:
     """Show how a model was made and its strongest features, or explain one prediction."""
     from frustrating.model.decoding import SentenceError
-    from frustrating.model.model import Model
 
-    model = Model.load(model_path)
+    model = open_model(model_path, running)
     if model.about["mode"] not in CRF_MODES:
         if (text, domain, slot, word) != (None,) * 4:
             raise SettingError(
@@ -119,6 +120,7 @@ def _facts(model: "Model") -> dict[str, str]:
             for name in settings
             if about.get(name) is not None and about[name] is not False
         ),
+        **({"Teacher": f"yes, on {about['teacher']}"} if "teacher" in about else {}),
         "Training": f"loss {sum(o.loss for o in outcomes):,.2f} after "
         + counted(max(o.iterations for o in outcomes), backend_of(about["mode"]).step),
     }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from frustrating.cli.flags import Device, Domain, Flags, Jobs, ModelPath, flag
+from frustrating.cli.flags import Domain, Flags, Jobs, ModelPath, Running, flag, open_model
 from frustrating.cli.terminal import json_line, out, write_line
 from frustrating.errors import SettingError
 from frustrating.options.domains import DomainOptions
@@ -43,20 +43,18 @@ def tag(
     ] = False,
     json: Annotated[bool, flag("--json", None, "Print JSON Lines on a terminal too.")] = False,
     jobs: Jobs = None,
-    running: Device,
+    running: Running,
     reading: Annotated[ReadOptions, Flags(without="scheme tokenizer tag_field")],
 ) -> None:
     """Find the slots in sentences. Shown in colour, or written as JSON Lines."""
     from frustrating.corpus.readers.record import Record
     from frustrating.corpus.reading import read_records
-    from frustrating.model.model import Model
     from frustrating.model.stream import Extras, tag_records
 
     if text is not None and source is not None:
         raise SettingError("Give either INPUT or --text, not both.")
     unknown = routing.given().get("unknown_domain", "error")
-    model = Model.load(model_path)
-    model.use_device(running.device)
+    model = open_model(model_path, running)
     source = source or Path("-")
     if text is None:
         records = read_records(source, reading)

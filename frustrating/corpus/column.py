@@ -1,5 +1,6 @@
 """One string per token, such as the word or the tag, held as integers."""
 
+import hashlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -8,7 +9,7 @@ from typing import Any, AnyStr, overload
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints, positions_of, starts_of
+from frustrating.arrays import Bools, Floats, Ints, positions_of, starts_of
 from frustrating.errors import MAX_SENTENCE_TOKENS, DataError
 
 UNKNOWN = ""
@@ -88,6 +89,13 @@ class Column(Sequence[list[str]]):
         types, new_ids = code(names)
         return Column(types, new_ids[self.ids], self.starts)
 
+    def canonical(self) -> "Column":
+        """With ids that only the values decide, and not the order that they came in."""
+        return self.renamed(self.types)
+
+    def with_ids(self, ids: Ints, starts: Ints) -> "Column":
+        return Column(self.types, ids, starts)
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -165,6 +173,60 @@ def _with_text(tokens: list[str], text: str | None) -> SplitText:
     sentence = SplitText(tokens)
     sentence.text = text
     return sentence
+
+
+class VectorColumn(Column):
+    """A vector for each token, where other columns have a string."""
+
+    __slots__ = ("vectors",)
+
+    def __init__(self, vectors: Floats, ids: Ints, starts: Ints) -> None:
+        super().__init__([], ids, starts)
+        self.vectors = vectors  # float32 (rows, width), which `ids` index
+
+    @staticmethod
+    def from_arrays(sentences: list[Any], name: str) -> "VectorColumn":
+        """From a (tokens, width) array for each sentence."""
+        arrays: list[Floats] = []
+        for number, sentence in enumerate(sentences):
+            try:
+                with np.errstate(over="ignore"):
+                    values = np.asarray(sentence, np.float32)
+            except (TypeError, ValueError):
+                values = np.zeros(1, np.float32)
+            if values.shape[:1] == (0,):
+                continue
+            fits = values.ndim == 2 and values.shape[1] == (arrays or [values])[0].shape[1] > 0
+            if not fits or not np.isfinite(values).all():
+                raise DataError(
+                    f"{name}[{number}] must have a vector of finite numbers for each token, "
+                    "all as long as the first."
+                )
+            arrays.append(values)
+        starts = starts_of(list(map(len, sentences)))
+        return VectorColumn(np.concatenate(arrays), np.arange(starts[-1], dtype=np.int32), starts)
+
+    def with_ids(self, ids: Ints, starts: Ints) -> "VectorColumn":
+        return VectorColumn(self.vectors, ids, starts)
+
+    def take(self, sentences: Ints) -> "VectorColumn":
+        positions, starts = positions_of(self.starts, sentences)
+        return self.with_ids(self.ids[positions], starts)
+
+    def canonical(self) -> "VectorColumn":
+        digests = (hashlib.blake2b(row.data, digest_size=16).digest() for row in self.vectors)
+        ranks = code(digests)[1]
+        firsts = np.unique(ranks, return_index=True)[1]
+        return VectorColumn(self.vectors[firsts], ranks[self.ids], self.starts)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return super().__getitem__(index)
+        sentence = range(len(self))[index]
+        return self.vectors[self.ids[self.starts[sentence] : self.starts[sentence + 1]]]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
 
 
 class ColumnBuilder:

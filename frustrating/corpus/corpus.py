@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Container, Iterable, Mapping, Set
+from collections.abc import Container, Iterable, Mapping, Set, Sized
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from frustrating.arrays import Ints
-from frustrating.corpus.column import Column, TextColumn, code
+from frustrating.corpus.column import Column, TextColumn, VectorColumn, code
 from frustrating.corpus.normalize import compose
 from frustrating.corpus.schemes import Scheme, TagError, detect_scheme, find_spans
 from frustrating.errors import DataError
@@ -72,7 +72,7 @@ class Corpus:
 
     def fingerprint(self) -> str:
         """A hash of the words, spans and domains, whatever their order, file format or scheme."""
-        words = self.tokens.renamed(self.tokens.types)
+        words = self.tokens.canonical()
         tags = find_spans(self.tags, self.scheme).spell(Scheme("bio"))
         domains, domain_ids = code(self.domains)
         digest = hashlib.sha256(json.dumps([words.types, tags.types, domains]).encode())
@@ -115,8 +115,19 @@ def code_columns(columns: Mapping[str, Sentences] | None, words: Column) -> dict
     coded = {}
     for key, values in (columns or {}).items():
         name = f"columns[{key!r}]"
+        if isinstance(values, Iterable) and not isinstance(values, Column | str):
+            values = list(values)
+            if _holds_vectors(values):
+                values = VectorColumn.from_arrays(values, name)
         coded[key] = aligned(Column.of(values, name), name, words.starts)
     return coded
+
+
+def _holds_vectors(sentences: list[Any]) -> bool:
+    first = next((each for each in sentences if isinstance(each, Sized) and len(each)), None)
+    if isinstance(first, list | tuple):
+        return isinstance(first[0], list | tuple | np.ndarray)
+    return getattr(first, "ndim", 0) == 2
 
 
 def domain_names(domains: Iterable[Any] | None, n_sentences: int) -> list[str]:

@@ -112,9 +112,8 @@ def _as_one_bundle(features: TokenFeatures, units: Floats | None) -> TokenFeatur
     sizes = squares if units is None else squares / units[attributes]
     bundle = Rows(np.array([0, len(attributes)]), attributes.astype(np.int32), sizes)
     item = features.n_attributes + len(features.bundles.starts) - 1
-    tokens = side_by_side(
-        features.tokens, single_entries(np.full(len(values), item), values.any(axis=1))
-    )
+    present = np.asarray(values.any(axis=1))
+    tokens = side_by_side(features.tokens, single_entries(np.full(len(values), item), present))
     return TokenFeatures(features.n_attributes, tokens, stack(features.bundles, bundle))
 
 

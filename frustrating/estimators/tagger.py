@@ -1,11 +1,13 @@
 """The tagger, as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from frustrating.corpus.column import Column
-from frustrating.corpus.corpus import Corpus, Sentences, code_columns
+from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus, Sentences, code_columns, domain_names
+from frustrating.corpus.readers.record import Record
 from frustrating.errors import DataError, SettingError
 from frustrating.estimators.base import Columns, Domains, SequenceEstimator, unpack
 from frustrating.features.sources import Words
@@ -13,6 +15,7 @@ from frustrating.files import PathLike
 from frustrating.model.decoding import SentenceError
 from frustrating.model.guesser import Guess
 from frustrating.model.model import Model, Parse, Span, spans_in_text
+from frustrating.options import a_path
 from frustrating.options.domains import DomainOptions
 from frustrating.options.tagger import TaggerOptions
 from frustrating.training.examples import Job
@@ -39,11 +42,14 @@ class Tagger(SequenceEstimator, TaggerOptions):
         sample_weight: Iterable[float] | None = None,
         dev: Corpus | None = None,
         scheduler: Any = None,
+        teacher: "Tagger | PathLike | None" = None,
+        unlabelled: Iterable[str | Sequence[str]] | Corpus | None = None,
     ) -> Self:
         """Train on a corpus, or on lists of tokens and tags. An unknown tag is `None`.
 
         `dev` is what `tune` chooses on and what an LSTM stops by. `scheduler` is a Dask address or
-        client. If training fails, the earlier model stays.
+        client. A `teacher` labels more to learn from: the `unlabelled` texts or lists of tokens, or
+        else variations of X. If training fails, the earlier model stays.
         """
         recipe = Recipe.of(TaggerOptions.among(vars(self)))
         if dev is not None and not (recipe.uses_dev and isinstance(dev, Corpus)):
@@ -54,13 +60,26 @@ class Tagger(SequenceEstimator, TaggerOptions):
         job = Job(
             dev, vars(self).get("model_") if self.warm_start else None, self.n_jobs, scheduler
         )
+        if teacher is not None:
+            teacher = (
+                teacher if isinstance(teacher, Tagger) else Tagger.load(a_path("teacher", teacher))
+            )
+            job = job._replace(teacher=teacher._ready())
+        if unlabelled is not None:
+            job = job._replace(unlabelled=_records(unlabelled))
         self.model_ = train_model(
             _corpus(X, y, domains, columns, self.scheme), recipe, job, sample_weight
         )
         return self
 
+    def _ready(self) -> Model:
+        self._fitted()
+        model: Model = self.model_
+        model.run_with(self)
+        return model
+
     def _batch(self, X: Sentences, columns: Columns) -> Words:
-        self.model_.use_device(self.device)
+        self._ready()
         tokens = Column.of(X, "X")
         return Words(tokens, code_columns(columns, tokens))
 
@@ -79,20 +98,19 @@ class Tagger(SequenceEstimator, TaggerOptions):
     def _tag(
         self, text: str, domain: str | None, confidence: bool, always_guess: bool
     ) -> tuple[Guess | None, list[Span]]:
-        self._fitted()
+        model, unknown = self._ready(), self.unknown_domain
         if not isinstance(text, str):
             raise DataError(f"tag takes one string, not {text!r:.60}. For tokens, use predict.")
-        model, unknown = self.model_, self.unknown_domain
         try:
             choice, tokens, [offsets] = model.read([text], domain, unknown, always_guess)
         except SentenceError as error:
             raise error.alone() from None
-        [analysis] = model.analyse(self._batch(tokens, None), choice, None, self.n_jobs)
+        [analysis] = model.analyse(Words(tokens, {}), choice, None, self.n_jobs)
         return choice.guesses.get(0), spans_in_text(analysis, text, offsets or [], confidence)
 
     def predict_domains(self, X: Sentences | Corpus) -> list[str]:
         """Each sentence's likeliest domain."""
-        self._fitted().check_it_can_guess()
+        self._ready().check_it_can_guess()
         words = Words(Column.of(unpack(X, None, None)[0], "X"), {})
         if self.model_.guesser is None:
             return self.domains_ * len(words.tokens)
@@ -112,8 +130,7 @@ class Tagger(SequenceEstimator, TaggerOptions):
         """
         from frustrating.evaluation.evaluate import evaluate
 
-        self._fitted()
-        self.model_.use_device(self.device)
+        self._ready()
         corpus = _corpus(X, y, domains, columns, self.model_.scheme.name)
         routing = DomainOptions(unknown_domain=self.unknown_domain)
         return (evaluate(self.model_, corpus, self.n_jobs, routing).micro or 0.0) / 100
@@ -129,6 +146,21 @@ class Tagger(SequenceEstimator, TaggerOptions):
         tagger = cls(**options_of(model), scheme=model.scheme.name)
         tagger.model_ = model
         return tagger
+
+
+def _records(unlabelled: Any) -> Iterator[Record]:
+    if isinstance(unlabelled, str | os.PathLike) or not isinstance(unlabelled, Iterable | Corpus):
+        raise DataError(f"unlabelled must be a list of sentences, not {unlabelled!r:.60}.")
+    sentences, domains, _ = unpack(unlabelled, None, None)
+    sentences = list(sentences)
+    tokens = Column.of([[] if isinstance(each, str) else each for each in sentences], "unlabelled")
+    for each, own, domain in zip(
+        sentences, tokens, domain_names(domains, len(tokens)), strict=True
+    ):
+        text, given = each if isinstance(each, str) else None, domain != DEFAULT_DOMAIN
+        yield Record(
+            "unlabelled", 0, text=text, tokens=own or None, domain=domain if given else None
+        )
 
 
 def _corpus(

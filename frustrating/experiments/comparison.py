@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -102,8 +103,12 @@ def compare(
     chosen = {name: recipes[name] for name in names}
     settings = settings_of(chosen, experiment, plan.seed)
 
-    trials = try_systems(chosen, experiment, job, plan.seed)
-    ours = {name: trial.scores for name, trial in trials.items()}
+    with ExitStack() as stack:
+        for recipe in recipes.values():
+            stack.enter_context(recipe.working(job.jobs, job.report))
+        trials = try_systems(chosen, experiment, job, plan.seed)
+        ours = {name: trial.scores for name, trial in trials.items()}
+        learning_curves = curves.run(recipes, ours, job, plan.seed) if curves else None
     scores = ours | theirs
     comparison = Comparison(
         test=experiment.test,
@@ -112,7 +117,7 @@ def compare(
         baseline=baseline,
         focus=next((name for name in PROPOSED if name in scores), list(scores)[-1]),
         gains=_gains_over(baseline, scores, experiment.test, plan.seed),
-        curves=curves.run(recipes, ours, job, plan.seed) if curves else None,
+        curves=learning_curves,
         tuned={name: trial.tuned for name, trial in trials.items() if trial.tuned},
         settings=settings,
         signature=signature_of(settings),

@@ -22,8 +22,11 @@ import numpy as np
 from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_of
 from frustrating.corpus.column import check_length, in_order_met
 from frustrating.errors import DataError
-from frustrating.features.matrix import TokenFeatures
+from frustrating.features.dict_vectors import VectorKeys
+from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.sparse import Rows, multiply, single_entries, stack, take
+
+_NO_VECTORS = DenseFeatures(np.empty(0, np.int32), np.empty((0, 0)))
 
 
 class FeatureDicts(NamedTuple):
@@ -32,6 +35,7 @@ class FeatureDicts(NamedTuple):
     names: list[str]  # these may repeat, until `in_order_met`
     rows: Rows  # (tokens, names)
     starts: Ints
+    dense: DenseFeatures | None = None  # whose attributes are places in `names`
 
     @staticmethod
     def of(sentences: Iterable[Iterable[Any]]) -> "FeatureDicts":
@@ -39,49 +43,67 @@ class FeatureDicts(NamedTuple):
             raise DataError(f"X must be a list of sentences, not {sentences!r:.60}.")
         pair_ids: defaultdict[Any, int] = defaultdict(count().__next__)
         ids, sizes, lengths = [np.empty(0, np.int32)], array("q"), array("q")
-        numbered = enumerate(sentences)
+        numbered, keys, vectors = enumerate(sentences), None, []
         while batch := {
             n: each if type(each) is list else _tokens(each, n) for n, each in islice(numbered, 500)
         }:
             lengths.extend(map(len, batch.values()))
             check_length(max(lengths[-len(batch) :]))
             tokens = list(chain.from_iterable(batch.values()))
+            if len(lengths) == len(batch):
+                keys = VectorKeys.among(tokens)
+            if keys:
+                values, tokens = keys.split(tokens)
+                vectors.append(values)
             try:
                 items = chain.from_iterable(map(dict.items, tokens))
                 ids.append(np.fromiter(map(pair_ids.__getitem__, items), np.int32))
             except TypeError:  # a token that is no dict, or a value that can't be hashed
-                tokens = [
-                    _pairs(t, n, place) for n, each in batch.items() for place, t in enumerate(each)
-                ]
+                places = ((n, place) for n, each in batch.items() for place in range(len(each)))
+                tokens = [_pairs(t, *place) for t, place in zip(tokens, places, strict=True)]
                 ids.append(
                     np.fromiter(map(pair_ids.__getitem__, chain.from_iterable(tokens)), np.int32)
                 )
             sizes.extend(map(len, tokens))
         pairs, starts = Rows(starts_of(sizes), np.concatenate(ids)), starts_of(lengths)
         names, meanings = _interpret(list(pair_ids), pairs, starts)
-        return FeatureDicts(names, multiply(pairs, meanings), starts)
+        rows = multiply(pairs, meanings)
+        if not keys:
+            return FeatureDicts(names, rows, starts)
+        dense = DenseFeatures(len(names) + np.arange(len(keys.names)), np.concatenate(vectors))
+        return FeatureDicts(names + keys.names, rows, starts, dense)
 
     def units(self) -> Floats | None:
         """Each attribute's mean size of value, but at least 1. `None` if no value is over 1."""
         indices, sizes = self.rows.indices, np.abs(self.rows.values)
-        if sizes.max(initial=0) <= 1:
+        attributes, values, _ = self.dense or _NO_VECTORS
+        if max(sizes.max(initial=0), values.max(initial=0), -values.min(initial=0)) <= 1:
             return None
-        uses = np.bincount(indices, sizes > 0).clip(1)
-        return np.bincount(indices, sizes / uses[indices], len(self.names)).clip(1)
+        sizes = np.abs(self.rows.full_values())
+        uses = np.bincount(indices, sizes > 0, len(self.names))
+        uses = uses + np.bincount(attributes, np.count_nonzero(values, axis=0), len(uses))
+        uses = uses.clip(1)
+        means = np.bincount(indices, sizes / uses[indices], len(uses)).astype(float)
+        means[attributes] += np.abs(values / uses[attributes]).sum(axis=0)
+        return means.clip(1)
 
     def in_order_met(self) -> "FeatureDicts":
-        names, indices = in_order_met(self.names, self.rows.indices)
-        return FeatureDicts(names, self.rows._replace(indices=indices), self.starts)
+        attributes, n_entries = (self.dense or _NO_VECTORS).attributes, len(self.rows.indices)
+        names, indices = in_order_met(self.names, np.append(self.rows.indices, attributes))
+        dense = self.dense and self.dense._replace(attributes=indices[n_entries:])
+        rows = self.rows._replace(indices=indices[:n_entries])
+        return FeatureDicts(names, rows, self.starts, dense)
 
     def take(self, sentences: Ints) -> "FeatureDicts":
         """Those sentences, with only the names that they use."""
         tokens, starts = positions_of(self.starts, sentences)
-        rows = take(self.rows, tokens)
+        rows, dense = take(self.rows, tokens), self.dense
         used = np.zeros(len(self.names), bool)
-        used[rows.indices] = True
+        used[rows.indices] = used[(dense or _NO_VECTORS).attributes] = True
         names = list(map(self.names.__getitem__, np.flatnonzero(used).tolist()))
-        indices = (used.cumsum(dtype=np.int32) - 1)[rows.indices]
-        return FeatureDicts(names, rows._replace(indices=indices), starts)
+        numbers = used.cumsum(dtype=np.int32) - 1
+        dense = dense and DenseFeatures(numbers[dense.attributes], dense.values[tokens])
+        return FeatureDicts(names, rows._replace(indices=numbers[rows.indices]), starts, dense)
 
 
 def _tokens(sentence: Any, number: int) -> list[Any]:
@@ -189,6 +211,8 @@ class AttributeIndex:
 
     def encode(self, batch: FeatureDicts) -> TokenFeatures:
         numbers = np.fromiter(map(self._numbers.get, batch.names, repeat(-1)), np.int32)
-        return TokenFeatures(
-            len(self.names), multiply(batch.rows, single_entries(numbers, numbers >= 0))
-        )
+        rows, dense = multiply(batch.rows, single_entries(numbers, numbers >= 0)), None
+        if batch.dense and (known := numbers[batch.dense.attributes] >= 0).any():
+            values = batch.dense.values if known.all() else batch.dense.values[:, known]
+            dense = DenseFeatures(numbers[batch.dense.attributes[known]], values)
+        return TokenFeatures(len(self.names), rows, dense=dense)

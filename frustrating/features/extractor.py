@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.arrays import Bools, batches_of, starts_of
+from frustrating.arrays import Bools, Ints, batches_of, starts_of
 from frustrating.corpus.normalize import LANGUAGES, compose, lower_case
+from frustrating.features.dense import UNIT, DenseSource, at_offset
 from frustrating.features.encoding import FIRST, LAST, Program, encode
-from frustrating.features.matrix import TokenFeatures
+from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.features.normalizer import Normalized, Normalizer
 from frustrating.features.properties import Property
 from frustrating.features.registry import SOURCES
@@ -50,7 +51,7 @@ class Extractor:
         self.templates, self.spelling, self.lexicons = templates, spelling, lexicons
         self.normalizer, self._vocabularies = normalizer, vocabularies
         properties = list(dict.fromkeys(atom.property for each in templates for atom in each.atoms))
-        self.columns = [asked.argument for asked in properties if asked.name == "column"]
+        self.columns = [asked.argument for asked in properties if asked.name in ("column", "dense")]
         typos = normalizer.vocabulary if Property("nearest") in properties else None
         context = Context(spelling, lexicons, vocabularies, typos)
         by_source: defaultdict[tuple[type[Source], object], list[Property]] = defaultdict(list)
@@ -58,7 +59,12 @@ class Extractor:
             source = SOURCES[asked.name].source if asked.name in SOURCES else WordSource
             by_source[source, source.key(asked)].append(asked)
         self._sources = [source(own, context) for (source, _), own in by_source.items()]
-        self._is_real_valued = any(source.is_real_valued for source in self._sources)
+        self._dense_sources = {
+            n: source for n, source in enumerate(self._sources) if isinstance(source, DenseSource)
+        }
+        self._is_real_valued = any(
+            s.is_real_valued and not isinstance(s, DenseSource) for s in self._sources
+        )
         self._widths = np.array(list(map(len, by_source.values())), np.int64)
         self._places = {
             asked: (number, index)
@@ -93,16 +99,41 @@ class Extractor:
         return self.normalizer.normalize(words, kept)
 
     def encode(self, words: Words) -> TokenFeatures:
-        return self._encode(self._trie, words)
+        features = self._encode(self._trie, words)
+        return features._replace(dense=self._dense(words)) if self._dense_sources else features
+
+    @cached_property
+    def dense_attributes(self) -> Ints:
+        runs = (
+            self._bases[name] + np.arange(len(self._values[atoms[0].property]))
+            for name, atoms in filter(self._is_dense, self.templates)
+        )
+        return np.concatenate([np.empty(0, int), *runs])
+
+    def _is_dense(self, template: Template) -> bool:
+        return self._places[template.atoms[0].property][0] in self._dense_sources
+
+    def _dense(self, words: Words) -> DenseFeatures:
+        projected = {
+            number: source.project(words) for number, source in self._dense_sources.items()
+        }
+        parts = []
+        for _, ((asked, offset), *_) in filter(self._is_dense, self.templates):
+            values = projected[self._places[asked][0]][:, : len(self._values[asked])]
+            parts.append(at_offset(values, offset, words.starts))
+        return DenseFeatures(self.dense_attributes, np.hstack(parts), UNIT)
 
     @property
     def n_attributes(self) -> int:
         return self._trie.n_roots + len(self._trie.keys)
 
-    def describe(self, attribute: int) -> str:
-        """An attribute's name, such as `lower[-1] & lower[0] = call | home`."""
+    def describe(self, attribute: int, whole: bool = False) -> str:
+        """An attribute's name, such as `lower[-1] & lower[0] = call | home`. With `whole`, a
+        dimension gets the name of its vector."""
         root, symbols = self._trie.path(attribute)
         base, template = self._roots[bisect_right(self._roots, root, key=lambda pair: pair[0]) - 1]
+        if whole and self._is_dense(template):
+            return template.name
         values = [
             self._values[atom.property][value].replace("|", "||")
             for atom, value in zip(template.atoms, [root - base, *symbols], strict=False)
@@ -200,6 +231,8 @@ class Extractor:
         And each edge of the trie must be a value of the atom that its depth stands for."""
         reads = {each.name: [atom.property for atom in each.atoms] for each in self.templates}
         alike = all([a.property for a in atoms] == reads[name] for name, atoms in self.templates)
+        dense = list(filter(self._is_dense, self.templates))
+        alike &= len({each.name for each in dense}) == len(dense)
         require(reads and alike, "the templates don't fit their names")
         n_values = np.zeros((len(reads), 1 + max(map(len, reads.values()))), np.int64)
         for row, properties in zip(n_values, reads.values(), strict=True):

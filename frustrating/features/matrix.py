@@ -17,6 +17,14 @@ class DenseFeatures(NamedTuple):
     values: np.ndarray[Any, Any]  # (tokens, dimensions): floats, or small integers to save memory
     unit: float = 1.0  # what the values are multiplied by
 
+    def as_rows(self) -> Rows:
+        present = self.values.any(axis=1)
+        return Rows(
+            starts_of(present * len(self.attributes)),
+            np.tile(self.attributes.astype(np.int32), present.sum()),
+            self.values[present].ravel().astype(float) * self.unit,
+        )
+
 
 class TokenFeatures(NamedTuple):
     """A sparse (tokens, attributes) matrix, in two levels.
@@ -39,14 +47,7 @@ class TokenFeatures(NamedTuple):
         """With the dense features among the others, for code that need not be fast."""
         if self.dense is None:
             return self
-        attributes, values, unit = self.dense
-        present = values.any(axis=1)
-        rows = Rows(
-            starts_of(present * len(attributes)),
-            np.tile(attributes.astype(np.int32), present.sum()),
-            values[present].ravel().astype(float) * unit,
-        )
-        return self._replace(tokens=side_by_side(self.tokens, rows), dense=None)
+        return self._replace(tokens=side_by_side(self.tokens, self.dense.as_rows()), dense=None)
 
     def attribute_rows(self, merged: bool = False) -> Rows:
         """The plain (tokens, attributes) matrix. If `merged`, no attribute repeats in a row."""

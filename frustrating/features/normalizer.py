@@ -86,7 +86,7 @@ class Normalizer:
         starts = np.append(0, shown.cumsum())[tokens.starts]
 
         def without_hidden(column: Column) -> Column:
-            return Column(column.types, column.ids[shown], starts)
+            return column.with_ids(column.ids[shown], starts)
 
         columns = {name: without_hidden(column) for name, column in words.columns.items()}
         return Normalized(Words(without_hidden(words.tokens), columns), flags)

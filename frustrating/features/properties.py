@@ -14,7 +14,7 @@ CACHED_WORDS = 200_000
 """How many words' properties a model remembers while tagging."""
 
 PLAIN = ("bias", "word", "lower", "nearest", "shape", "long_shape", "digits", "length", "stem")
-NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster")
+NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster", "encoder")
 
 Value = TypeVar("Value")
 REGISTERED: dict[str, Callable[[str], Any]] = {}  # users' own

@@ -6,14 +6,17 @@ read from a user's file, and how it is stored. What it knows of words is its *le
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from frustrating.clusters.paths import read_paths
 from frustrating.corpus.column import Column
 from frustrating.corpus.normalize import STEMMED_LANGUAGES, lower_case
 from frustrating.errors import SettingError, listing
+from frustrating.features.dense import EncoderSource, Projections, VectorColumnSource
 from frustrating.features.gazetteer_files import gazetteer_files, read_gazetteers
 from frustrating.features.gazetteers import Gazetteers
+from frustrating.features.pretrained import TextEncoder
 from frustrating.features.sources import (
     ColumnSource,
     GazetteerSource,
@@ -24,6 +27,7 @@ from frustrating.features.sources import (
     WordSource,
 )
 from frustrating.features.vectors import Vectors, read_vectors
+from frustrating.files import PathLike
 from frustrating.stored import check_form, string_table
 
 
@@ -34,6 +38,7 @@ class Offer(NamedTuple):
     language: str | None = None
     columns: Collection[str] = ()
     slots: Collection[str] = ()
+    vector_columns: Collection[str] = ()
 
 
 class SourceKind(NamedTuple):
@@ -80,13 +85,23 @@ SOURCES = {
         VectorSource,
         Vectors.from_state,
     ),
+    "dense": SourceKind(
+        "a column of vectors",
+        lambda offer: offer.vector_columns or None,
+        VectorColumnSource,
+        Projections.from_state,
+    ),
+    "encoder": SourceKind(
+        "--encoder",
+        _from_lexicon("encoder", lambda encoder: ()),
+        EncoderSource,
+        TextEncoder.from_state,
+    ),
 }
 
 
 def lexicon_states(lexicons: Lexicons) -> dict[str, Any]:
-    return {
-        name: each if isinstance(each, dict) else each.state() for name, each in lexicons.items()
-    }
+    return {name: each if type(each) is dict else each.state() for name, each in lexicons.items()}
 
 
 def load_lexicons(states: dict[str, Any]) -> Lexicons:
@@ -98,6 +113,8 @@ class FileSettings(NamedTuple):
     language: str | None
     encoding: str | None
     vector_dimensions: int
+    device: str | None = None
+    cache: PathLike | None = None
 
 
 class Resource(NamedTuple):
@@ -151,8 +168,16 @@ def _read_clusters(value: Any, settings: FileSettings) -> Lexicons:
 def _read_vectors(value: Any, settings: FileSettings) -> Lexicons:
     if not isinstance(value, str | os.PathLike | Vectors):
         raise SettingError(f"vectors must be a string or a path, not {value!r:.60}.")
-    vectors = value if isinstance(value, Vectors) else read_vectors(value, *settings)
+    vectors = value if isinstance(value, Vectors) else read_vectors(value, *settings[:3])
     return {"vector": vectors, "vector_cluster": vectors.cluster_paths()}
+
+
+def _read_encoder(value: Any, settings: FileSettings) -> Lexicons:
+    if not isinstance(value, str | os.PathLike | TextEncoder):
+        raise SettingError(f"encoder must be a name or a folder, not {value!r:.60}.")
+    encoder = TextEncoder.of(value)
+    encoder.run_with(None, settings.device, settings.cache)
+    return {"encoder": encoder}
 
 
 def _idle_gazetteers(lexicons: Lexicons, tokens: Column, language: str | None) -> str | None:
@@ -182,6 +207,13 @@ RESOURCES = {
         "vector[-1..1]",
         _read_vectors,
         _no_word_in("vector_cluster", "vectors"),
+    ),
+    "encoder": Resource(
+        ("encoder",),
+        "encoder[0]",
+        _read_encoder,
+        lambda *training_data: None,
+        lambda value: list(Path(value).glob("*")) if isinstance(value, str | os.PathLike) else [],
     ),
 }
 """By the option's name. The first property's lexicon can stand for the option's value."""

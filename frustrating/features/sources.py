@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints
-from frustrating.corpus.column import Column
+from frustrating.corpus.column import Column, VectorColumn
 from frustrating.corpus.normalize import compose, lower_case
 from frustrating.errors import DataError
 from frustrating.features.case import caseless_sentences
@@ -195,7 +195,8 @@ class ColumnSource(WordSource):
         super().__init__(properties, context._replace(spelling=Spelling(None, False)))
 
     def read(self, words: Words) -> Lookup:
-        if (name := self._properties[0].argument) not in words.columns:
+        name = self._properties[0].argument
+        if name not in words.columns or isinstance(words.columns[name], VectorColumn):
             raise DataError(
                 f"This model needs the column {name!r} beside the tokens. Give it as a "
                 f"field of the input or, from Python, as columns={{{name!r}: ...}}."

@@ -26,6 +26,7 @@ from frustrating.errors import (
     listing,
     suggest,
 )
+from frustrating.features.dense import DenseSource
 from frustrating.features.encoding import FIRST, LAST
 from frustrating.features.properties import NUMBERED, PLAIN, REGISTERED, Property
 from frustrating.features.registry import SOURCES, Offer
@@ -38,6 +39,7 @@ _ENDS = {"first": FIRST, "last": LAST}
 _ATOM = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?\s*(?:\[([^\[\]]*)\])?")
 _RANGE = re.compile(r"([+-]?\d{1,9})(?:\s*\.\.\s*([+-]?\d{1,9}))?")
 _SETTINGS = {"@scheme": ("bio", "bilou"), "@case": ("adapt", "literal")}  # the default is first
+_ENCODER_LINES = ("encoder[0]", "encoder(64)[-1,1]")
 _NAMED = tuple(name for name in SOURCES if name not in PLAIN + NUMBERED)  # these take names
 _BUILT_IN_PROPERTIES = PLAIN + NUMBERED + _NAMED
 
@@ -96,7 +98,8 @@ class Templates(NamedTuple):
         return any(atom.property.name in names for each in self.templates for atom in each.atoms)
 
     def use_column(self, name: str) -> bool:
-        return any(a.property == ("column", name) for each in self.templates for a in each.atoms)
+        asked = {atom.property for each in self.templates for atom in each.atoms}
+        return not asked.isdisjoint({("column", name), ("dense", name)})
 
 
 def register_property(name: str, function: WordFunction) -> WordFunction:
@@ -135,7 +138,15 @@ def parse_templates(features: FeatureSet, offer: Offer, lenient: bool = False) -
                 raise TemplateError(f"{features.source}, line {number}: {error}") from None
     if not templates:
         raise TemplateError(f"{features.source} has no templates. One looks like lower[-2..2].")
-    return Templates(list(templates), settings["@scheme"], settings["@case"] == "adapt")
+    parsed = Templates(list(templates), settings["@scheme"], settings["@case"] == "adapt")
+    # Dense features are given only to be used, so they need no template of their own.
+    for name in offer.vector_columns:
+        if not parsed.use_column(name):
+            atom = Atom(Property("dense", name), 0)
+            parsed.templates.append(Template(str(atom), (atom,)))
+    if "encoder" in offer.lexicons and not parsed.use("encoder"):
+        parsed.templates.extend(each for line in _ENCODER_LINES for each in _expand(line, offer))
+    return parsed
 
 
 def _keyword(keyword: str, line: str) -> tuple[bool, str]:
@@ -164,6 +175,8 @@ def _expand(line: str, offer: Offer) -> list[Template]:
     for name in {each.name for term in terms for each in term[0]}.intersection(SOURCES):
         if len(terms) > 1 and SOURCES[name].source.is_real_valued:
             raise TemplateError(f"{name} has real values, so it can't be part of a conjunction.")
+        if is_bag and issubclass(SOURCES[name].source, DenseSource):
+            raise TemplateError(f"{name} is dense, so it can't be in a bag.")
     choices = [[Atom(*pair) for pair in product(*term[:2])] for term in terms]
     templates = []
     for atoms in product(*choices):
@@ -190,20 +203,20 @@ def _term(text: str, offer: Offer) -> tuple[list[Property], list[int], str]:
     return list(_properties(match[1], arguments, offer)), offsets, written
 
 
-def _numbers(text: str, least: int, what: str) -> range:
+def _numbers(text: str, least: int, what: str, most: int = MAX_OFFSET) -> range:
     match = _RANGE.fullmatch(text.replace("−", "-"))
     if not match:
         raise TemplateError(f"{what} is a number or a range like 1..3, not {text!r}.")
     low, high = int(match[1]), int(match[2] or match[1])
     if low > high:
         raise TemplateError(f"the range {text} is empty. Write {high}..{low}.")
-    if low < least or high > MAX_OFFSET:
-        raise TemplateError(f"{what} must be from {least} to {MAX_OFFSET}, not {text}.")
+    if low < least or high > most:
+        raise TemplateError(f"{what} must be from {least} to {most}, not {text}.")
     return range(low, high + 1)
 
 
 def _properties(name: str, arguments: list[str], offer: Offer) -> Iterator[Property]:
-    columns = offer.columns
+    columns = [*offer.columns, *offer.vector_columns]
     if name.lower() in _BUILT_IN_PROPERTIES:
         name = name.lower()
     elif name not in REGISTERED:
@@ -213,16 +226,17 @@ def _properties(name: str, arguments: list[str], offer: Offer) -> Iterator[Prope
                 f"{name!r} is neither a word property nor a column of the data. "
                 + suggest(name, known)
             )
-        name, arguments = "column", [name]
+        name, arguments = "column" if name in offer.columns else "dense", [name]
     choices = SOURCES[name].arguments(offer) if name in SOURCES else ()
     if choices is None:
         raise _Unavailable(f"{name} needs {SOURCES[name].needs}.")
 
-    if name in NUMBERED:
+    if name in NUMBERED and (arguments or name != "encoder"):
         if not arguments:
             raise TemplateError(f"{name} needs a length, like {name}(3).")
+        most = MAX_TEMPLATES if name == "encoder" else MAX_OFFSET
         for argument in arguments:
-            yield from (Property(name, str(size)) for size in _numbers(argument, 1, "a length"))
+            yield from (Property(name, str(n)) for n in _numbers(argument, 1, "a length", most))
     elif name in _NAMED:
         for argument in arguments or choices:
             if argument not in choices:

@@ -110,7 +110,9 @@ def read_vectors(
         values = _unit_length(np.array(rows).reshape(-1, width))
         if not blocks:
             centre = values.mean(axis=0)
-            axes = _main_axes(values - centre, most_dimensions)
+            axes: Floats = np.eye(width)
+            if width > most_dimensions:
+                axes, _ = main_axes(values - centre, most_dimensions)
         blocks.append(
             _unit_length(np.einsum("ij,jk->ik", values - centre, axes)).astype(np.float16)
         )
@@ -142,11 +144,10 @@ def _unit_length(rows: Floats) -> Floats:
     return rows / np.where(lengths > 0, lengths, 1)
 
 
-def _main_axes(rows: Floats, most: int) -> Floats:
-    """(dimensions, kept dimensions)."""
-    if rows.shape[1] <= most:
-        return np.eye(rows.shape[1])
+def main_axes(rows: Floats, most: int) -> tuple[Floats, Floats]:
+    """PCA of centred rows: (dimensions, kept dimensions), and the variance along each."""
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):  # threaded sums differ in their last digits from run to run
-        return np.linalg.eigh(rows.T @ rows).eigenvectors[:, : -most - 1 : -1]
+        squares, axes = np.linalg.eigh(rows.T @ rows)
+    return axes[:, : -most - 1 : -1], squares[: -most - 1 : -1] / len(rows)

@@ -12,10 +12,13 @@ from numba import uint32, uint64
 
 from frustrating.arrays import Floats, Ints
 from frustrating.features.extractor import Extractor
+from frustrating.features.matrix import TokenFeatures
 from frustrating.features.sources import Words
 from frustrating.kernels import Fields, kernel, subroutine
-from frustrating.sparse import Rows
+from frustrating.sparse import Rows, side_by_side
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
+
+_DENSE_LENGTH = 0.7  # of the mean of an encoder's vectors, beside the bag
 
 
 class Guess(NamedTuple):
@@ -46,20 +49,22 @@ class Guesser(NamedTuple):
     weights: Rows  # (attributes + 1, domains). The last row is the bias
 
     def guess(self, words: Words) -> list[Guess]:
-        bags = bags_of(self.extractor, self.extractor.normalize(words, None).words, self.importance)
-        margins = margins_of(bags, self.weights[:], len(self.domains))
+        margins = margins_of(self._bags(words), self.weights[:], len(self.domains))
         return [Guess(self.domains, row) for row in margins]
+
+    def _bags(self, words: Words) -> Fields:
+        shown = self.extractor.normalize(words, None).words
+        return bags_of(self.extractor.encode(shown), shown.starts, self.importance)
 
     def evidence(self, words: Words, domain: str) -> list[tuple[str, float]]:
         """What each attribute of one sentence adds to the domain's margin, the largest first."""
-        shown, weights = self.extractor.normalize(words, None).words, self.weights
-        _, attributes, values = bags_of(self.extractor, shown, self.importance)
+        (_, attributes, values), weights = self._bags(words), self.weights
         added: dict[str, float] = {}
         for attribute, value in zip(attributes.tolist(), values.tolist(), strict=True):
             own = slice(*weights.starts[attribute : attribute + 2])
             weight = weights.values[own][weights.indices[own] == self.domains.index(domain)].sum()
             is_bias = attribute == len(self.importance)
-            name = "bias" if is_bias else self.extractor.describe(attribute)
+            name = "bias" if is_bias else self.extractor.describe(attribute, whole=True)
             added[name] = added.get(name, 0.0) + float(value * weight)
         return sorted(added.items(), key=lambda item: -item[1])
 
@@ -86,10 +91,16 @@ class Guesser(NamedTuple):
         return Guesser(extractor, domains, state["importance"], weights)
 
 
-def bags_of(extractor: Extractor, words: Words, importance: Floats) -> Fields:
+def bags_of(features: TokenFeatures, starts: Ints, importance: Floats) -> Fields:
     """The fields of `Rows` (sentences, attributes + 1). An attribute may repeat in a row."""
-    _, tokens, bundles, _ = extractor.encode(words)
-    return _bags(tokens[:], bundles[:], words.starts, importance)
+    _, tokens, bundles, dense = features
+    bags = _bags(tokens[:], bundles[:], starts, importance)
+    if dense is None:
+        return bags
+    sums, spoken = np.zeros((len(starts) - 1, len(dense.attributes))), np.diff(starts) > 0
+    sums[spoken] = np.add.reduceat(dense.values, starts[:-1][spoken], dtype=np.int32)
+    sums *= _DENSE_LENGTH / np.linalg.norm(sums, axis=1, keepdims=True).clip(1)
+    return side_by_side(Rows(*bags), dense._replace(values=sums, unit=1.0).as_rows())[:]
 
 
 @kernel

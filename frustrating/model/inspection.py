@@ -57,7 +57,7 @@ def _feature(
     }
     own = {domain: weight for domain, weight in found.items() if domain is not None}
     return Feature(
-        submodel.encoder.describe(attribute),
+        submodel.encoder.describe(attribute, whole=True),
         submodel.space.labels[label],
         shared_scale * found.get(None, 0.0),
         own,
@@ -84,6 +84,7 @@ def strongest_features(
         }
         attributes, n_labels = weights.attributes(), len(space.labels)
         wanted = np.isin(weights.blocks, list(owners))
+        wanted &= ~np.isin(attributes, submodel.encoder.dense_attributes)
         if word is not None:
             wanted &= np.isin(attributes, submodel.encoder.attributes_with_value(word))
         pairs, pair_ids = np.unique(
@@ -130,11 +131,26 @@ def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[E
             _feature(submodel, owners, int(rows.indices[e]), label, rows.values[e], scale)
             for e in entries
         ]
-        active = _ranked([feature for feature in found if feature.shared or feature.own])
+        active = _ranked([each for each in _summed(found) if each.shared or each.own])
         explanations[token] = explanations[token]._replace(
             transition=transitions[position], features=active
         )
     return explanations, analysis.score
+
+
+def _summed(features: list[Feature]) -> list[Feature]:
+    """A vector's dimensions share a name, and mean something only together."""
+    by_name: dict[str, Feature] = {}
+    for feature in features:
+        if (earlier := by_name.setdefault(feature.attribute, feature)) is not feature:
+            own = {
+                d: earlier.own.get(d, 0.0) + feature.own.get(d, 0.0)
+                for d in earlier.own | feature.own
+            }
+            by_name[feature.attribute] = feature._replace(
+                shared=earlier.shared + feature.shared, own=own
+            )
+    return list(by_name.values())
 
 
 def _ranked(features: Collection[Feature]) -> list[Feature]:

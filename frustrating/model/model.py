@@ -1,6 +1,7 @@
 """A tagger: everything needed to go from raw text to slots, in one file."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ from frustrating.features.normalizer import Normalizer
 from frustrating.features.registry import lexicon_states, load_lexicons
 from frustrating.features.sources import Lexicons, Words
 from frustrating.files import PathLike
+from frustrating.jobs import Report
 from frustrating.model.archive import FORMAT_VERSION, pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.guesser import Guesser
@@ -106,10 +108,18 @@ class Model(Predictor[Extractor]):
             tokens, offsets = _split(sentences, extractors)
         return choice, tokens, offsets
 
-    def use_device(self, device: str | None) -> None:
-        """Where to tag. `None` leaves the choice to the model."""
-        for submodel in self.submodels:
-            submodel.scorer.use_device(device)
+    def run_with(self, options: TaggerOptions) -> None:
+        """Of the options, those that say where to tag: `device`, `encoder` and `cache`."""
+        if encoder := self.given.get("encoder"):
+            encoder.run_with(options.encoder, options.device, options.cache)
+        else:
+            for submodel in self.submodels:
+                submodel.scorer.use_device(options.device)
+
+    def working(self, jobs: int | None, report: Report) -> AbstractContextManager[None]:
+        """Within it, an encoder reads each sentence only once."""
+        encoder = self.given.get("encoder")
+        return encoder.working(jobs, report) if encoder else nullcontext()
 
     def save(self, path: PathLike) -> None:
         write_archive(path, pack("tagger", self._state()))

@@ -71,13 +71,9 @@ class Scorer(ABC):
     @abstractmethod
     def from_state(cls, state: Any, encoder: Any, space: "LabelSpace", mode: str) -> Self: ...
 
-    @staticmethod
-    def check_device(device: str | None) -> None:
+    def use_device(self, device: str | None) -> None:
         if device is not None:
             raise SettingError("This kind of model runs on the CPU alone, so it takes no --device.")
-
-    def use_device(self, device: str | None) -> None:
-        self.check_device(device)
 
     def threads(self, jobs: int | None) -> AbstractContextManager[int | None]:
         """Held while tagging. Gives the number of jobs that may call `scores`."""

@@ -42,10 +42,6 @@ class NetworkScorer(Scorer):
             scores = self.network(Inputs.of(batch, self._extractor), view)
         return np.asarray(scores.numpy(force=True), float)
 
-    @staticmethod
-    def check_device(device: str | None) -> None:
-        choose_device(device)
-
     def use_device(self, device: str | None) -> None:
         with self._moving:
             if (chosen := choose_device(device)) != self._device:

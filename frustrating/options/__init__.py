@@ -86,7 +86,7 @@ def whole_number(name: str, value: object, least: int = 1, most: float = math.in
     return int(value)
 
 
-def a_path(name: str, value: object) -> object:
+def a_path(name: str, value: object) -> str | os.PathLike[str]:
     if not isinstance(value, str | os.PathLike):
         raise SettingError(f"{name} must be a string or a path, not {value!r:.60}.")
     return value

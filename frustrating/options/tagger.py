@@ -23,6 +23,7 @@ from frustrating.options.reading import tokenizer_option
 
 if TYPE_CHECKING:
     from frustrating.features.gazetteers import Gazetteers
+    from frustrating.features.pretrained import TextEncoder
     from frustrating.features.vectors import Vectors
 
 Lists = Iterable[PathLike] | Mapping[str, Iterable[str]]  # files, or each list's entries
@@ -74,6 +75,22 @@ class TaggerOptions(Options):
         "FILE", "A Brown 'paths' file. By default, learned from the train part."
     )
     vectors: "PathLike | Vectors | None" = _lexicon("FILE", "GloVe or word2vec vectors, as text.")
+    encoder: "PathLike | TextEncoder | None" = option(
+        "NAME_OR_FOLDER",
+        "A pretrained Hugging Face encoder, whose vectors become features. A model remembers it.",
+        group="Encoders",
+        flag_type=str,
+        modes=CRF_MODES,
+    )
+    cache: PathLike | None = option(
+        "DIR",
+        "Keep the encoder's vectors here, between runs.",
+        group="Encoders",
+        check=a_path,
+        flag_type=Path,
+        modes=CRF_MODES,
+        recorded=False,
+    )
     language: str | None = option(
         "NAME", "For stems and lower-casing: english, turkish, ...", group="Features"
     )
@@ -129,13 +146,20 @@ class TaggerOptions(Options):
     seed: int | None = _lstm(
         "N", "For every random choice.", check=partial(whole_number, least=0), default=0
     )
-    device: str | None = _lstm(
-        "cpu|cuda|cuda:N", "By default, a GPU if there is one.", recorded=False
+    device: str | None = option(
+        "cpu|cuda|cuda:N",
+        "For an encoder or an LSTM. By default, a GPU if there is one.",
+        group="Model",
+        recorded=False,
     )
 
     def check_used_by(self, modes: Mapping[str, str]) -> None:
         """An option that none of the modes has would be ignored in silence. They come by title."""
         for name in self.given():
+            if name in self._idle_without_encoder(modes.values()):
+                raise SettingError(
+                    f"{self.flag(name)} has no use in {', '.join(modes)} without --encoder."
+                )
             users = self.declared()[name].modes
             if users is not None and not set(users).intersection(modes.values()):
                 titles = ", ".join(MODES[mode].title for mode in users)
@@ -143,11 +167,17 @@ class TaggerOptions(Options):
                     f"{self.flag(name)} is an option of {titles}, not of {', '.join(modes)}."
                 )
 
+    def _idle_without_encoder(self, modes: Iterable[str]) -> list[str]:
+        if self.encoder is not None:
+            return []
+        return ["cache", "device"] if set(modes) <= set(CRF_MODES) else ["cache"]
+
     def for_mode(self, mode: str) -> Self:
         """Less the options that the mode doesn't have."""
         foreign = [
             name for name, each in self.declared().items() if mode not in (each.modes or MODES)
         ]
+        foreign += self._idle_without_encoder([mode])
         return replace(self, mode=mode, **{name: getattr(type(self), name) for name in foreign})
 
     def resolved(self) -> Self:

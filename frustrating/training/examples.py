@@ -10,9 +10,11 @@ from frustrating import adaptation
 from frustrating.arrays import Floats, Ints, group_by
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
+from frustrating.corpus.readers.record import Record
 from frustrating.crf.problem import Problem, View
 from frustrating.errors import DataError
 from frustrating.jobs import Report, no_report
+from frustrating.model.model import Model
 from frustrating.model.predictor import Predictor
 from frustrating.model.submodel import Batch, LabelSpace
 from frustrating.training.gold import Gold
@@ -31,6 +33,8 @@ class Job(NamedTuple):
     report: Report = no_report
     title: str | None = None  # for the progress, if not the mode's
     learns_to_guess: bool = True  # the domain, where the options allow it
+    teacher: Model | None = None
+    unlabelled: Iterable[Record] | None = None  # for the teacher. By default, it gets variations
 
 
 class Coded(NamedTuple):

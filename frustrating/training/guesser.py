@@ -35,20 +35,19 @@ def train_guesser(examples: WordExamples) -> Guesser:
     sample, factors = _sample(examples)
     examples = examples.take(sample)
     repeats, examples = examples.weights, examples._replace(weights=examples.weights * factors)
-    recipe = replace(
-        examples.recipe.changed(ignore_case=True), features=FeatureSet.built_in("guess")
-    )
-    coded = examples._replace(recipe=recipe).coded()
+    recipe = replace(examples.recipe, features=FeatureSet.built_in("guess"))
+    coded = examples._replace(corpus=replace(examples.corpus, columns={}), recipe=recipe).coded()
     extractor, words = coded.encoder, cast(Words, coded.batch)
     domains, domain_ids = code(examples.domains)
     n_attributes, n_domains = extractor.n_attributes, len(domains)
 
-    bags = Rows(*bags_of(extractor, words, np.ones(n_attributes)))
+    features = extractor.encode(words)
+    bags = Rows(*bags_of(features, words.starts, np.ones(n_attributes)))
     pairs = bags.indices.astype(np.int64) * n_domains + domain_ids[row_of_each(bags.starts)]
     pairs, counts = np.unique(pairs, return_counts=True)
     totals = np.bincount(pairs // n_domains, counts, n_attributes + 1).astype(float)
     importance = _importance(pairs // n_domains, counts, totals, n_domains)[:-1]
-    bags = Rows(*bags_of(extractor, words, importance))
+    bags = Rows(*bags_of(features, words.starts, importance))
 
     full = np.flatnonzero(totals >= max(_FULL_ROW_COUNT, n_domains / 2))
     rare_pairs = pairs[~np.isin(pairs // n_domains, full)]
@@ -78,7 +77,8 @@ def train_guesser(examples: WordExamples) -> Guesser:
         optimise(kept, _ITERATIONS)
         # As in new text, an attribute that training never saw is left out of the bag.
         is_seen = np.bincount(bags.indices, kept[owners], n_attributes + 1)[:-1] > 0
-        unseen = bags_of(extractor, words.take(sentences), importance * is_seen)
+        own = words.take(sentences)
+        unseen = bags_of(extractor.encode(own), own.starts, importance * is_seen)
         trials.append(
             (margins_of(unseen, weights[:], n_domains), domain_ids[sentences], held[sentences])
         )

@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 from frustrating.adaptation import CRF_MODES
 from frustrating.backends import Backend, backend_of
+from frustrating.corpus.column import VectorColumn
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.normalize import check_language
 from frustrating.corpus.schemes import find_spans
-from frustrating.errors import SettingError
+from frustrating.errors import SettingError, import_extra
 from frustrating.features.gazetteers import Gazetteers
 from frustrating.features.registry import RESOURCES, FileSettings, Offer, gazetteer_lists
 from frustrating.features.sources import Lexicons
 from frustrating.features.templates import BUILT_IN, FeatureSet, Templates, parse_templates
 from frustrating.files import PathLike
+from frustrating.jobs import Report
 from frustrating.model.model import Model
 from frustrating.options.tagger import TaggerOptions
 
@@ -34,7 +38,9 @@ class Recipe:
         options = options.resolved()
         backend = backend_of(options.mode)
         check_language(options.language)
-        backend.scorer.check_device(options.device)
+        if options.device is not None:
+            import_extra("torch")
+            import_module("frustrating.neural.devices").choose_device(options.device)
         features = FeatureSet.load(options.features or "", encoding, backend.templates_prefix)
         return Recipe(options, features, encoding)
 
@@ -69,8 +75,9 @@ class Recipe:
 
     @property
     def lexicons(self) -> Lexicons:
+        options, dimensions = self.options, self.backend.vector_dimensions
         settings = FileSettings(
-            self.options.language, self.encoding, self.backend.vector_dimensions
+            options.language, self.encoding, dimensions, options.device, options.cache
         )
         lexicons: Lexicons = {}
         for name, value in self.resources.items():
@@ -78,6 +85,14 @@ class Recipe:
                 self._read[name] = RESOURCES[name].read(value, settings)
             lexicons |= self._read[name]
         return lexicons
+
+    def working(self, jobs: int | None, report: Report) -> AbstractContextManager[None]:
+        """Within it, an encoder reads each sentence only once."""
+        return (
+            self.lexicons["encoder"].working(jobs, report)
+            if self.options.encoder
+            else nullcontext()
+        )
 
     def files(self) -> list[PathLike]:
         paths = [
@@ -90,7 +105,9 @@ class Recipe:
 
     def templates(self, corpus: Corpus, lenient: bool = False) -> Templates:
         slots = find_spans(corpus.tags, corpus.scheme).slots
-        offer = Offer(self.lexicons, self.options.language, list(corpus.columns), slots)
+        vectors = [name for name, each in corpus.columns.items() if isinstance(each, VectorColumn)]
+        columns = [name for name in corpus.columns if name not in vectors]
+        offer = Offer(self.lexicons, self.options.language, columns, slots, vectors)
         return parse_templates(self.features, offer, lenient)
 
     def unused_resources(self, templates: Templates) -> list[str]:
@@ -113,7 +130,10 @@ class Recipe:
 
     def record(self) -> dict[str, Any]:
         """What a model keeps of how it was made."""
-        return self.options.record() | {
+        record = self.options.record()
+        if self.options.encoder:
+            record["encoder"] = str(self.lexicons["encoder"])
+        return record | {
             "features": os.path.basename(self.features.source),
             "templates": self.features.text,
         }

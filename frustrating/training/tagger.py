@@ -20,6 +20,7 @@ from frustrating.model.model import Model
 from frustrating.training.examples import Job, groups_of, usable_sentences
 from frustrating.training.guesser import train_guesser
 from frustrating.training.recipe import Recipe
+from frustrating.training.teacher import check_teacher, with_unlabelled, with_variations
 from frustrating.training.words import WordExamples
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,13 @@ log = logging.getLogger(__name__)
 
 def train_model(
     corpus: Corpus, recipe: Recipe, job: Job, sample_weight: Iterable[float] | None = None
+) -> Model:
+    with recipe.working(job.jobs, job.report):
+        return _train(corpus, recipe, job, sample_weight)
+
+
+def _train(
+    corpus: Corpus, recipe: Recipe, job: Job, sample_weight: Iterable[float] | None
 ) -> Model:
     data = {
         "sentences": len(corpus),
@@ -38,13 +46,29 @@ def train_model(
     _check_resources(own_recipe, templates, corpus)
     used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
     corpus, options = replace(corpus, columns=used), recipe.options
-    sample_weight = (
-        None if sample_weight is None else usable_sentences(corpus.tokens.starts, sample_weight)[1]
-    )
+    _, sample_weight = usable_sentences(corpus.tokens.starts, sample_weight)
+    if job.teacher:
+        check_teacher(job.teacher, corpus)
+        if recipe.uses_dev and not job.dev:
+            raise SettingError(
+                "A teacher has seen the train part, so --tune and LSTMs need a dev part."
+            )
+        if job.unlabelled is not None:
+            corpus, sample_weight = with_unlabelled(
+                corpus, sample_weight, job.teacher, job.unlabelled, job
+            )
+    elif job.unlabelled is not None:
+        raise SettingError("--unlabelled needs a --teacher to label it.")
     is_blind = MODES[options.mode].sharing == "all" and options.labels is None
     examples = distinct(corpus, sample_weight, recipe, is_blind)
     if job.dev is not None and len(set(examples.domains)) == 1:  # then it is whatever dev calls it
         job = job._replace(dev=replace(job.dev, domains=examples.domains[:1] * len(job.dev)))
+
+    groups = groups_of(options.mode, examples)
+    if job.teacher and job.unlabelled is None:
+        groups = with_variations(groups, job.teacher, job)
+    for group in groups:
+        group.encode_ahead()
 
     # Much of the tagger's training is on one core, which leaves room for the guesser's.
     with thread_map(min(2, count_threads(job.jobs))) as map_:
@@ -53,10 +77,12 @@ def train_model(
             by_domain = distinct(corpus, sample_weight, recipe) if is_blind else examples
             to_guess = [by_domain] if len(set(by_domain.domains)) > 1 else []
         guessers = map_(train_guesser, to_guess)
-        submodels = recipe.backend.trainer.train(groups_of(options.mode, examples), recipe, job)
+        submodels = recipe.backend.trainer.train(groups, recipe, job)
         guesser = next(iter(guessers), None)
 
     about: dict[str, Any] = {"version": frustrating.__version__, **recipe.record(), "data": data}
+    if job.teacher:
+        about["teacher"] = "variations" if job.unlabelled is None else "unlabelled text"
     if tuned := [{"domains": each.space.domains, **each.tuned} for each in submodels if each.tuned]:
         about["tuned"] = tuned
     return Model(submodels, recipe.lexicons, about, guesser)
@@ -87,9 +113,9 @@ def distinct(
     usable, weights = usable_sentences(corpus.tokens.starts, sample_weight)
     corpus = replace(
         corpus,
-        tokens=corpus.tokens.renamed(corpus.tokens.types),
-        tags=corpus.tags.renamed(corpus.tags.types),
-        columns={name: column.renamed(column.types) for name, column in corpus.columns.items()},
+        tokens=corpus.tokens.canonical(),
+        tags=corpus.tags.canonical(),
+        columns={name: column.canonical() for name, column in corpus.columns.items()},
     )
     tags = corpus.tags
     if UNKNOWN not in tags.types:

@@ -8,17 +8,19 @@ import numpy as np
 
 from frustrating.arrays import Floats, Ints, row_of_each
 from frustrating.clusters.brown import brown_clusters
-from frustrating.corpus.column import Column, code
+from frustrating.corpus.column import Column, code, joined
 from frustrating.corpus.corpus import Corpus, sentence_numbers
 from frustrating.corpus.normalize import lower_case
 from frustrating.corpus.schemes import Spans, find_spans
 from frustrating.corpus.split import hold_out_sentences
 from frustrating.errors import DataError, listing
 from frustrating.features import case
+from frustrating.features.dense import as_encoded
 from frustrating.features.extractor import Extractor
 from frustrating.features.gazetteers import Gazetteers
 from frustrating.features.normalizer import Normalizer
 from frustrating.features.sources import Spelling, Words
+from frustrating.features.templates import Templates
 from frustrating.features.vocabulary import Vocabulary
 from frustrating.training.examples import Coded, choose_views
 from frustrating.training.gold import Gold
@@ -32,10 +34,20 @@ _CLUSTERS = 50
 _MIN_COUNT = 2  # rarer words get no cluster, just as new words won't
 
 
+class Variations(NamedTuple):
+    """Made-up sentences. They train the weights, but say nothing of which words are common."""
+
+    originals: Ints  # whose domains and folds they share
+    tokens: Column
+    tags: Column
+    weights: Floats
+
+
 class WordExamples(NamedTuple):
     corpus: Corpus
     weights: Floats
     recipe: Recipe
+    variations: Variations | None = None
 
     @property
     def domains(self) -> list[str]:
@@ -49,27 +61,13 @@ class WordExamples(NamedTuple):
         spans, language = find_spans(corpus.tags, corpus.scheme), options.language
         # The whole corpus has passed the check, but one domain may lack a slot that is named.
         templates = self.recipe.templates(corpus, lenient=True)
-        lowered = corpus.tokens.renamed(lower_case(word, language) for word in corpus.tokens.types)
-        folds = None
+        lowered, folds = self.lowered(), None
         if templates.use("cluster") and "cluster" not in lexicons:
             lexicons["cluster"] = brown_clusters(lowered, _CLUSTERS, min_count=_MIN_COUNT)
         if templates.use("seen_as"):
             lexicons["seen_as"], folds = induce_gazetteers(lowered, spans, language)
 
-        ignore_case = options.ignore_case or case.has_one_case(corpus.tokens, options.paper)
-        spelling = Spelling(language, ignore_case, templates.adapt_to_case and not ignore_case)
-        words, tags, weights = (
-            Words(corpus.tokens, corpus.columns, folds),
-            corpus.tags,
-            self.weights,
-        )
-        rows: Ints = np.arange(len(corpus))
-        if spelling.adapt_to_case:
-            rows, caseless, factors, common_words = case.with_copies(corpus.tokens, lowered)
-            spelling = spelling._replace(common_words=common_words)
-            words = words.take(rows)._replace(caseless=caseless)
-            tags, weights = tags.take(rows), weights[rows] * factors
-
+        words, tags, weights, rows, spelling = self._as_read(templates, lowered, folds)
         vocabulary = None if options.paper else Vocabulary.of(lowered)
         normalizer = Normalizer.learn(corpus, spans, vocabulary, options.tokenizer, language)
         extractor = Extractor.fit(templates.templates, spelling, lexicons, words, normalizer)
@@ -81,6 +79,45 @@ class WordExamples(NamedTuple):
         return Coded(
             extractor, words, gold, weights, domains, views, view_ids[rows], None, unseen_scale
         )
+
+    def _as_read(
+        self, templates: Templates, lowered: Column, folds: Ints | None = None
+    ) -> tuple[Words, Column, Floats, Ints, Spelling]:
+        """The sentences, any caseless copies and any variations, with their tags, their weights and
+        their originals' numbers."""
+        corpus, options = self.corpus, self.recipe.options
+        ignore_case = options.ignore_case or case.has_one_case(corpus.tokens, options.paper)
+        adapts = templates.adapt_to_case and not ignore_case
+        spelling = Spelling(options.language, ignore_case, adapts)
+        words, tags, weights = Words(corpus.tokens, corpus.columns), corpus.tags, self.weights
+        rows: Ints = np.arange(len(corpus))
+        if adapts:
+            rows, caseless, factors, common_words = case.with_copies(corpus.tokens, lowered)
+            spelling = spelling._replace(common_words=common_words)
+            words = words.take(rows)._replace(caseless=caseless)
+            tags, weights = tags.take(rows), weights[rows] * factors
+        if more := self.variations:
+            words = words._replace(tokens=joined([words.tokens, more.tokens]))
+            if adapts:
+                words = words._replace(
+                    caseless=np.append(caseless, case.caseless_sentences(more.tokens))
+                )
+            tags, weights = joined([tags, more.tags]), np.append(weights, more.weights)
+            rows = np.append(rows, more.originals)
+        words = words._replace(folds=None if folds is None else folds[rows])
+        return words, tags, weights, rows, spelling
+
+    def lowered(self) -> Column:
+        tokens, language = self.corpus.tokens, self.recipe.options.language
+        return tokens.renamed(lower_case(word, language) for word in tokens.types)
+
+    def encode_ahead(self) -> None:
+        """Run any encoder now. Threads that asked for vectors in turn would batch the sentences
+        differently from run to run, which changes their last digits."""
+        if encoder := self.recipe.lexicons.get("encoder"):
+            templates = self.recipe.templates(self.corpus, lenient=True)
+            words, *_, spelling = self._as_read(templates, self.lowered())
+            encoder.prepare(as_encoded(words, spelling, encoder))
 
     def set_aside(self, dev: Corpus | None, share: float) -> tuple["WordExamples", Corpus | None]:
         """The sentences to train on, and the part of `dev` that is in their domains.
@@ -111,6 +148,10 @@ class WordExamples(NamedTuple):
         return self.take(np.flatnonzero(~held)), corpus.take(np.flatnonzero(held)) or None
 
 
+def folds_of(lowered: Column) -> Ints:
+    return (sentence_numbers([lowered]) % _FOLDS).astype(np.int32)
+
+
 def induce_gazetteers(words: Column, spans: Spans, language: str | None) -> tuple[Gazetteers, Ints]:
     """A list of each slot's values, and each sentence's fold.
 
@@ -118,7 +159,7 @@ def induce_gazetteers(words: Column, spans: Spans, language: str | None) -> tupl
     them blindly. A value therefore matches in a fold only if some other fold has it, which is how
     new text meets the lists. Repeats of a sentence share a fold.
     """
-    folds = (sentence_numbers([words]) % _FOLDS).astype(np.int32)
+    folds = folds_of(words)
     starts, ends, slot_ids = spans.table()
     span_folds = folds[np.searchsorted(words.starts, starts, side="right") - 1]
     packed = words.ids.tobytes()

@@ -46,9 +46,9 @@ def use_tagger(path):
     yield lambda: tagger.predict_spans(TOKENS, domains)
     yield lambda: tagger.tag("CALL Mary Ann's hoem, 2 ☺!", domains[0])
     yield lambda: tagger.parse("call mary at home")
-    yield lambda: inspect(path)
+    yield lambda: inspect(path, running=TaggerOptions())
     if tagger.mode != "kd-l":
-        yield lambda: inspect(path, "call mary ann", domains[0])
+        yield lambda: inspect(path, "call mary ann", domains[0], running=TaggerOptions())
     yield lambda: evaluate(
         path,
         path.with_name("data.jsonl"),
