@@ -3,9 +3,9 @@
     python benchmarks/fine_tuning.py DATA ENCODER [--rate X] [--epochs N] [--steps N]
 
 Like Daume, it is told the domain: it has a shared head and one for each domain, gives a domain only
-its own tags, and decodes legal paths. Batches hold sentences of like length, and it runs in bfloat16
-where ours does. It prints `trained` when the fit is over, and then one line of JSON. With --steps,
-it stops early and reports only the time of a step.
+its own tags, and decodes legal paths. Batches hold sentences of like length, and it runs in
+bfloat16 where ours does. It prints `trained` when the fit is over, and then one line of JSON. With
+--steps, it stops early and reports only the time of a step.
 """
 
 import argparse

@@ -45,10 +45,17 @@ def empty_folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=name_of)
+def id_of(page):
+    """`-k neural` selects all that needs PyTorch."""
+    return name_of(page) + ("-neural" if page.name == "encoders.md" else "")
+
+
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=id_of)
 def test_the_examples_run(page, empty_folder):
-    if page.name == "neural.md":
+    if "neural" in id_of(page):
         pytest.importorskip("torch")
+    if page.name == "encoders.md" and not os.environ.get("FRUSTRATING_DOWNLOAD"):
+        pytest.skip("it downloads an encoder, so make test-all runs it")
     shutil.copytree(ROOT / "data_samples", empty_folder / "data_samples")
     save_files(page)
     names = {}

@@ -166,7 +166,7 @@ def as_encoded(words: Words, spelling: Spelling, encoder: TextEncoder) -> Column
     """The words that the encoder reads. They are in lower case where capitals tell nothing."""
     tokens = words.tokens
     lower = [lower_case(word, spelling.language) for word in tokens.types]
-    if spelling.ignore_case or not encoder.is_cased:
+    if spelling.ignore_case or not encoder.identity.is_cased:
         return Column(lower, tokens.ids, tokens.starts)
     caseless = caseless_sentences(tokens) if words.caseless is None else words.caseless
     ids = tokens.ids + np.repeat(caseless * np.int32(len(lower)), tokens.lengths)

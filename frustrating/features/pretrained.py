@@ -37,9 +37,9 @@ class EncoderId(NamedTuple):
 
 
 class TextEncoder:
-    def __init__(self, identity: EncoderId, network: Any = None) -> None:
-        self.identity, self.is_cased, self._network = identity, identity.is_cased, network
-        self._place = identity.name
+    def __init__(self, identity: EncoderId) -> None:
+        self.identity, self._place = identity, identity.name
+        self._network: Any = None
         self._device: str | None = None
         self._cache: PathLike | None = None
         self._lock = threading.RLock()
@@ -49,12 +49,19 @@ class TextEncoder:
         self._report: Report = no_report
 
     @staticmethod
-    def of(value: "PathLike | TextEncoder") -> "TextEncoder":
+    def of(
+        value: "PathLike | TextEncoder", device: str | None, cache: PathLike | None
+    ) -> "TextEncoder":
         """From a folder, a name on the Hub with any @revision, or a loaded model's encoder."""
         if isinstance(value, TextEncoder):
-            return TextEncoder(value.identity, value._network)
-        network = _transformer().load(os.fspath(value))
-        return TextEncoder(network.identity, network)
+            self = TextEncoder(value.identity)
+            self.run_with(value._place, device, cache)
+        else:
+            network = _transformer().load(os.fspath(value), device)
+            self = TextEncoder(network.identity)
+            self.run_with(value, device, cache)
+            self._network = network
+        return self
 
     def __str__(self) -> str:
         """For signatures, so with no path."""
@@ -64,12 +71,10 @@ class TextEncoder:
     def run_with(self, place: object, device: str | None, cache: PathLike | None) -> None:
         """`place` is where the same encoder is now, if it is a name or a folder."""
         place = os.fspath(place) if isinstance(place, str | os.PathLike) else self._place
-        with self._lock:
-            if place != self._place and not (self._network and self._network.is_from(place)):
-                self._place, self._network = place, None
-            if cache != self._cache:
+        if (place, device, cache) != (self._place, self._device, self._cache):
+            with self._lock:
                 self._close_store()
-            self._device, self._cache = device, cache
+                self._place, self._device, self._cache, self._network = place, device, cache, None
 
     @contextmanager
     def working(self, jobs: int | None, report: Report) -> Iterator[None]:
@@ -115,7 +120,7 @@ class TextEncoder:
         for batch in batches_of(new, sentences.starts, _BATCH_TOKENS):
             self._report("Encoding", done, total)
             own = sentences.take(batch)
-            vectors = self._loaded().encode(own, self._device, self._jobs)
+            vectors = self._loaded().encode(own, self._jobs)
             rows = zip(batch.tolist(), np.split(vectors, own.starts[1:-1]), strict=True)
             with store:
                 store.executemany(
@@ -127,7 +132,10 @@ class TextEncoder:
 
     def _loaded(self) -> Any:
         if self._network is None:
-            self._network = _transformer().load(self._place, self.identity)
+            # A pickle may name the folder by a path that was relative to somewhere else.
+            folders = filter(os.path.isdir, [self._place, self.identity.name])
+            place = next(folders, self._place)
+            self._network = _transformer().load(place, self._device, self.identity)
         return self._network
 
     @contextmanager

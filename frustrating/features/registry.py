@@ -175,9 +175,7 @@ def _read_vectors(value: Any, settings: FileSettings) -> Lexicons:
 def _read_encoder(value: Any, settings: FileSettings) -> Lexicons:
     if not isinstance(value, str | os.PathLike | TextEncoder):
         raise SettingError(f"encoder must be a name or a folder, not {value!r:.60}.")
-    encoder = TextEncoder.of(value)
-    encoder.run_with(None, settings.device, settings.cache)
-    return {"encoder": encoder}
+    return {"encoder": TextEncoder.of(value, settings.device, settings.cache)}
 
 
 def _idle_gazetteers(lexicons: Lexicons, tokens: Column, language: str | None) -> str | None:

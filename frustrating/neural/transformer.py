@@ -17,7 +17,7 @@ import transformers
 from huggingface_hub import snapshot_download
 from huggingface_hub.utils.tqdm import tqdm
 
-from frustrating.arrays import Floats, Ints, positions_of, starts_of
+from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_of
 from frustrating.corpus.column import Column
 from frustrating.errors import ModelError, SettingError
 from frustrating.features.pretrained import EncoderId
@@ -35,7 +35,7 @@ _LONGEST_WINDOW = 512  # in pieces. Longer ones cost more for each piece
 _BATCH_PIECES = {"cpu": 1024, "cuda": 16_384}
 
 
-def load(place: str, expected: EncoderId | None = None) -> "Transformer":
+def load(place: str, device: str | None = None, expected: EncoderId | None = None) -> "Transformer":
     """From a folder or the Hub. If the encoder is `expected`, any other is an error."""
     name, folder, revision = _find(place, expected)
     digest = hashlib.sha256()
@@ -48,7 +48,7 @@ def load(place: str, expected: EncoderId | None = None) -> "Transformer":
             f"differ. Give a copy of {expected.name} as --encoder."
         )
     layers = expected and tuple(expected.layers)
-    return _loaded(name, folder, revision, digest.hexdigest(), layers)
+    return _loaded(name, folder, revision, digest.hexdigest(), layers, choose_device(device))
 
 
 class _Bar(tqdm):
@@ -86,7 +86,12 @@ def _find(place: str, expected: EncoderId | None) -> tuple[str, Path, str | None
 
 @lru_cache(maxsize=2)
 def _loaded(
-    name: str, folder: Path, revision: str | None, digest: str, layers: tuple[int, ...] | None
+    name: str,
+    folder: Path,
+    revision: str | None,
+    digest: str,
+    layers: tuple[int, ...] | None,
+    device: torch.device,
 ) -> "Transformer":
     safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
@@ -104,7 +109,7 @@ def _loaded(
             network, report = transformers.AutoModel.from_pretrained(
                 folder,
                 config=config,
-                dtype=torch.float32,
+                dtype=_precision(device),
                 use_safetensors=True,
                 attn_implementation="eager",  # the configuration could name one on the Hub
                 output_loading_info=True,
@@ -119,7 +124,7 @@ def _loaded(
         raise SettingError(f"Can't load the encoder {name}: {reason}.") from None
     is_cased = tokenizer.tokenize("Home") != tokenizer.tokenize("home")
     return Transformer(
-        EncoderId(name, revision, digest, list(layers), is_cased), tokenizer, network
+        EncoderId(name, revision, digest, list(layers), is_cased), tokenizer, network.to(device)
     )
 
 
@@ -179,31 +184,20 @@ class Transformer:
         self._window = longest - len(self._opening) - len(self._closing)
         self._lock = threading.Lock()
 
-    def is_from(self, place: str) -> bool:
-        return self.identity.name in (place.partition("@")[0], os.path.abspath(place))
-
-    def encode(self, sentences: Column, device: str | None, jobs: int | None) -> Floats:
+    def encode(self, sentences: Column, jobs: int | None) -> Floats:
         """float16 (tokens, width): the mean of each word's pieces, over the chosen layers."""
-        chosen = choose_device(device)
-        with self._lock:
+        with self._lock:  # a tokenizer serves one thread at a time
             pieces, word_starts = self._pieces(sentences)
-            bounds = word_starts[sentences.starts].tolist()
-            windows = [
-                window
-                for first, end in pairwise(bounds)
-                for window in windows_of(first, end, self._window)
-            ]
-            batches = list(_batches(windows, _BATCH_PIECES[chosen.type]))
-            self._network.to(chosen, _precision(chosen))
-            owners = torch.from_numpy(
-                np.repeat(np.arange(len(word_starts) - 1), np.diff(word_starts))
-            )
-            sums = torch.zeros(len(word_starts) - 1, self.width)
-            # A batch runs on one thread, so its sums don't depend on how many there are.
-            threads = count_threads(jobs) if chosen.type == "cpu" else 1
-            with torch_threads(1), thread_map(min(threads, len(batches))) as map_:
-                for kept, vectors in map_(lambda batch: self._run(batch, pieces), batches):
-                    sums.index_add_(0, owners[kept], vectors)
+        bounds, kind = word_starts[sentences.starts].tolist(), self._network.device.type
+        windows = [w for ends in pairwise(bounds) for w in windows_of(*ends, self._window)]
+        batches = list(_batches(windows, _BATCH_PIECES[kind]))
+        owners = torch.from_numpy(row_of_each(word_starts))
+        sums = torch.zeros(len(word_starts) - 1, self.width)
+        # A batch runs on one thread, so its sums don't depend on how many there are.
+        threads = min(count_threads(jobs), len(batches)) if kind == "cpu" else 1
+        with torch_threads(1), thread_map(threads) as map_:
+            for kept, vectors in map_(lambda batch: self._run(batch, pieces), batches):
+                sums.index_add_(0, owners[kept], vectors)
         means = sums / torch.from_numpy(np.diff(word_starts))[:, None]
         return means.clamp(-6e4, 6e4).half().numpy()
 

@@ -22,7 +22,7 @@ from frustrating.training.words import Variations, WordExamples, folds_of
 
 log = logging.getLogger(__name__)
 
-_WEIGHT = 0.5  # of a sentence that the teacher labelled
+_TEXT_WEIGHT, _VARIATION_WEIGHT = 0.5, 0.25  # against 1 for a labelled sentence
 _VARIATIONS = 8  # of each sentence
 _MOST_VARIED_TOKENS = 1_000_000
 _BATCH_TOKENS = 50_000
@@ -60,7 +60,7 @@ def with_unlabelled(
         tags=joined([corpus.tags, _respelt(tags, teacher, corpus)]),
         domains=corpus.domains + domains,
     )
-    return both, np.append(weights, np.full(len(tokens), _WEIGHT))
+    return both, np.append(weights, np.full(len(tokens), _TEXT_WEIGHT))
 
 
 def with_variations(groups: list[WordExamples], teacher: Model, job: Job) -> list[WordExamples]:
@@ -83,7 +83,7 @@ def with_variations(groups: list[WordExamples], teacher: Model, job: Job) -> lis
             done += len(words.tokens.ids)
         spelt = _respelt(tags, teacher, corpus)
         kept = _within_slots(find_spans(spelt, corpus.scheme), spans, corpus.domains, originals)
-        weights = group.weights[originals[kept]] * _WEIGHT
+        weights = group.weights[originals[kept]] * _VARIATION_WEIGHT
         variations = Variations(originals[kept], tokens.take(kept), spelt.take(kept), weights)
         varied.append(group._replace(variations=variations))
     return varied

@@ -6,8 +6,8 @@ from frustrating.arrays import Ints, positions_of, row_of_each, starts_of
 from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Spans
 
-_SWAPPED = 0.5  # the chance that a span gets another value of its slot
-_REPLACED = 0.1  # that a word outside spans becomes another
+_SWAPPED = 0.3  # the chance that a span gets another value of its slot
+_REPLACED = 0.15  # that a word outside spans becomes another
 _DROPPED = 0.1  # or is left out
 
 

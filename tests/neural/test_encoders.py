@@ -80,7 +80,7 @@ def run(*arguments):
 
 
 def vectors_of(folder, sentences):
-    return transformer.load(str(folder)).encode(Column.of(sentences, "x"), "cpu", 1).astype(float)
+    return transformer.load(str(folder)).encode(Column.of(sentences, "x"), 1).astype(float)
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta"])
