@@ -21,7 +21,7 @@ from frustrating.stored import array_of, check_form, require
 UNIT = 1 / 20
 """Projected values are held as bytes, in steps of this."""
 
-_LENGTH = 4.5  # of a typical projected vector, against 1 for a binary feature
+_LENGTH = 5.5  # of a typical projected vector, against 1 for a binary feature
 _SAMPLE_TOKENS = 30_000  # that decide the projection
 _BATCH_TOKENS = 4_000
 

@@ -203,6 +203,9 @@ class TaggerOptions(Options):
             if self.tune or given.get("labels", "all") != "all":
                 raise SettingError("--engine crfsuite implies --labels all, and can't --tune.")
             values["labels"] = values.get("labels") and "all"
+        elif mode == "daume" and self.encoder and self.c2_domain is None and not self.paper:
+            # Each domain has a weight for every dimension and label, which overfit sooner.
+            values["c2_domain"] = 3 * values["c2"]
         values["language"] = self.language and str(self.language).lower()
         return type(self)(**values)
 
