@@ -1,6 +1,7 @@
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2
 
 .PHONY: demo test test-all lint
 
@@ -11,11 +12,11 @@ demo: .venv/.installed
 	$(BIN)/frustrating compare
 
 test: .venv/.developing
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-all: .venv/.everything
 	$(BIN)/python -c "import torch, transformers"
-	FRUSTRATING_DOWNLOAD=1 $(BIN)/pytest
+	FRUSTRATING_DOWNLOAD=1 $(PYTEST)
 
 lint: .venv/.everything
 	$(BIN)/ruff check .

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.harness import DOCS, FRUSTRATING, NAMES, publish, replace_once, table_row
 from frustrating.evaluation.significance import Gain
-from frustrating.experiments.systems import title_of
+from frustrating.experiments.systems import SYSTEMS
 from frustrating.reports.score_tables import gain_cells
 
 CORPORA = {name: NAMES[name] for name in ("massive-en", "snips", "sgd")}
@@ -63,7 +63,7 @@ def default_section(data, corpus, options, folder):
             gain = "gains" in scores and Gain(**scores["gains"][kind])
             cells.append(f"{scores[f'{kind}_f1']:.2f}")
             cells.append("{} ({})".format(*gain_cells(gain)) if gain else "")
-        rows.append(table_row(title_of(mode), *cells))
+        rows.append(table_row(SYSTEMS[mode].title, *cells))
     return "\n".join([command, "", *rows, "", f"`{results['signature']}`"])
 
 

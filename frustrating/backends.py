@@ -3,7 +3,7 @@
 A back end has two parts, which are named here and imported on first use:
 
     train(groups, recipe, job) -> list[Submodel]    see `training/crf.py`
-    a `Scorer`, with its state                      see `model/submodel.py`
+    a `StoredScorer`                                see `model/submodel.py`
 """
 
 from importlib import import_module

@@ -1,6 +1,7 @@
 """frustrating evaluate"""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from frustrating.cli.flags import (
@@ -17,7 +18,8 @@ from frustrating.cli.terminal import print_table, progress_bar, write_json
 from frustrating.errors import check_choice
 from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
-from frustrating.text import counted
+
+_OUTPUT = "Also save as .md, .tex, .csv, .json or .conll, or its mistakes as .html. Repeatable."
 
 
 def evaluate(
@@ -25,6 +27,7 @@ def evaluate(
     data: LabelledData,
     *,
     json: Json = False,
+    output: Annotated[list[Path] | None, flag("--output -o", "FILE", _OUTPUT)] = None,
     part: Annotated[
         str, flag("--part", "train|dev|test", "If DATA has parts. By default, test.")
     ] = "test",
@@ -35,13 +38,15 @@ def evaluate(
     reading: ReadOptions,
 ) -> None:
     """Score a model on the test part of DATA, by domain and by slot."""
-    from frustrating.corpus.reading import read_parts
+    from frustrating.corpus.reading import data_files, read_parts
     from frustrating.corpus.split import PARTS, UNSPLIT
-    from frustrating.evaluation.evaluate import evaluate
-    from frustrating.reports.score_tables import score_tables
+    from frustrating.evaluation.evaluate import predict, score
+    from frustrating.reports.evaluation import Evaluation
 
     check_choice("part", part, PARTS)
     routing.given()  # checks the values before any file is read
+    inputs = [model_path, *data_files(data)]
+    Evaluation.check_outputs(output or [], inputs)
     model = open_model(model_path, running)
     if reading.scheme is None and not model.scheme.has_spans:
         reading.scheme = model.scheme.name
@@ -55,16 +60,14 @@ def evaluate(
         corpus = replace(corpus, domains=[domain] * len(corpus))
         routing.unknown_domain = routing.unknown_domain or "error"  # it may well be a typo
     with progress_bar() as report, model.working(jobs, report):
-        scores = evaluate(model, corpus, jobs, routing)
+        found = predict(model, corpus, jobs, routing, with_confidence=json or bool(output))
+    named_part = None if part == UNSPLIT else part
+    result = Evaluation(
+        model_path.name, corpus, score(corpus, found), named_part, is_training_set, inputs
+    )
+    for path in output or []:
+        result.save(path)
     if json:
-        write_json(scores.to_dict() | {"sentences": len(corpus), "training_set": is_training_set})
-        return
-    by_slot, by_domain = score_tables(scores)
-    where = "" if part == UNSPLIT else f" of the {part} part"
-    by_domain.notes.insert(0, f"In per cent, on {counted(len(corpus), 'sentence')}{where}.")
-    if is_training_set:
-        by_domain.notes.append(
-            "These are training-set scores: the model learned from this very data."
-        )
-    print_table(by_slot)
-    print_table(by_domain, spaced=True)
+        return write_json(result.to_dict())
+    for number, table in enumerate(result.tables()):
+        print_table(table, spaced=number > 0)

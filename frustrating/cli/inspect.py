@@ -1,7 +1,7 @@
 """frustrating inspect"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -16,6 +16,7 @@ from frustrating.text import counted, printable
 if TYPE_CHECKING:
     from frustrating.model.inspection import Feature
     from frustrating.model.model import Model
+    from frustrating.model.submodel import StoredScorer
 
 
 def inspect(
@@ -100,12 +101,13 @@ def _facts(model: "Model") -> dict[str, str]:
     lexicons = dict.fromkeys(
         name for submodel in model.submodels for name in submodel.encoder.lexicons
     )
-    n_weights = sum(each.scorer.n_weights for each in model.submodels)
+    n_weights = sum(cast("StoredScorer", each.scorer).n_weights for each in model.submodels)
     return {
         "Mode": f"{MODES[about['mode']].title}, made by frustrating {about['version']}",
         "Data": f"{data['sentences']:,} sentences, {data['tokens']:,} tokens, hash {data['hash']}",
         "Domains": ", ".join(model.domains),
         "Guessing": "yes, when no domain is given" if model.guesser else "no",
+        **({"Added": ", ".join(about["adapted"]) + " (never guessed)"} if model.n_added else {}),
         "Tags": f"{len(model.tags)}, in the {model.scheme.name} scheme",
         "Features": f"{about['features']}, with {counted(n_weights, 'weight')}",
         "Lexicons": ", ".join(

@@ -42,6 +42,9 @@ def tag(
         bool, flag("--marginals", None, "Add each token's tags' probabilities.")
     ] = False,
     json: Annotated[bool, flag("--json", None, "Print JSON Lines on a terminal too.")] = False,
+    conll: Annotated[
+        bool, flag("--conll", None, "Print columns: the word, any tag that it came with, and ours.")
+    ] = False,
     jobs: Jobs = None,
     running: Running,
     reading: Annotated[ReadOptions, Flags(without="scheme tokenizer tag_field")],
@@ -50,9 +53,12 @@ def tag(
     from frustrating.corpus.readers.record import Record
     from frustrating.corpus.reading import read_records
     from frustrating.model.stream import Extras, tag_records
+    from frustrating.reports.conll import conll_sentence
 
     if text is not None and source is not None:
         raise SettingError("Give either INPUT or --text, not both.")
+    if conll and (json or confidence or marginals or n_best):
+        raise SettingError("--conll prints only tags. For anything more, use the JSON.")
     unknown = routing.given().get("unknown_domain", "error")
     model = open_model(model_path, running)
     source = source or Path("-")
@@ -66,7 +72,10 @@ def tag(
     for batch in tag_records(
         model, records, domain, _stdin_has_more if piped else lambda: True, jobs, unknown
     ):
-        if in_colour:
+        if conll:
+            lines = (conll_sentence(*tagged.columns()) for tagged in batch)
+            write_line("".join(lines), end="")
+        elif in_colour:
             console = out()
             for tagged in batch:
                 console.print(_coloured(tagged, extras), soft_wrap=True)

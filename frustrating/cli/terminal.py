@@ -31,9 +31,9 @@ def print_lines(*lines: str, style: str | None = None) -> None:
     out().print("\n".join(map(printable, lines)), style=style, soft_wrap=True)
 
 
-def write_line(text: str) -> None:
+def write_line(text: str, end: str = "\n") -> None:
     """To stdout, at once, and in UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace") + b"\n")
+    sys.stdout.buffer.write((text + end).encode("utf-8", "backslashreplace"))
     sys.stdout.buffer.flush()
 
 

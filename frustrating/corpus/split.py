@@ -40,6 +40,21 @@ def split_corpus(corpus: Corpus, seed: int = 0, test_share: float = 0.2) -> tupl
     return corpus.take(np.flatnonzero(~held_out)), corpus.take(np.flatnonzero(held_out))
 
 
+def _random_ranks(keys: list[bytes], seed: int) -> Ints:
+    hashes = [blake2b(f"{seed} ".encode() + key, digest_size=8).digest() for key in keys]
+    return np.frombuffer(b"".join(hashes), ">u8")
+
+
+def deal_into_folds(tokens: Column, domains: list[str], n_folds: int, seed: int) -> Ints:
+    """Each sentence's fold. Repeats share one, and each domain is spread over them all."""
+    keys, groups = sentence_groups(tokens)
+    if len(keys) < n_folds:
+        raise DataError(f"There are too few different sentences ({len(keys)}) for {n_folds} folds.")
+    owners = np.zeros(len(keys), int)
+    np.maximum.at(owners, groups, code(domains)[1])
+    return np.argsort(np.lexsort((_random_ranks(keys, seed), owners)))[groups] % n_folds
+
+
 def hold_out_sentences(tokens: Column, domains: list[str], seed: int, test_share: float) -> Bools:
     """Which sentences to test on: about `test_share` of each domain.
 
@@ -49,8 +64,7 @@ def hold_out_sentences(tokens: Column, domains: list[str], seed: int, test_share
     if not 0 < test_share < 1:
         raise SettingError(f"The test share must be between 0 and 1, not {test_share}.")
     keys, groups = sentence_groups(tokens)
-    hashes = [blake2b(f"{seed} ".encode() + key, digest_size=8).digest() for key in keys]
-    ranks = np.frombuffer(b"".join(hashes), ">u8")
+    ranks = _random_ranks(keys, seed)
     names, domain_ids = code(domains)
     in_test, settled = np.zeros(len(keys), bool), np.zeros(len(keys), bool)
     # Small domains choose first: a large one can make up for sentences that they share.

@@ -34,6 +34,7 @@ class NativeEngine:
         """With a Dask `client`, the objective runs on its cluster."""
         buckets = make_buckets(problem)
         self._parameters = parameters = find_parameters(problem, buckets, settings, map_)
+        self._centre = parameters.adopt(problem.prior) if problem.prior else None
         self._units: Floats | float = 1.0
         if problem.units is not None:
             self._units = np.ones(parameters.size)
@@ -60,7 +61,8 @@ class NativeEngine:
         report: Callable[[int, float], None],
         start: Weights | None = None,
     ) -> tuple[Weights, Outcome]:
-        parameters, units = self._parameters, self._units
+        """Given a prior, the optimiser moves the weights' differences from it."""
+        parameters, units, centre = self._parameters, self._units, self._centre
         l1 = np.full(parameters.size, settings.c1) / units if settings.c1 else np.empty(0)
         l2 = np.full(parameters.size, settings.c2)
         if settings.c2_domain is not None:
@@ -73,12 +75,16 @@ class NativeEngine:
         l2 = np.minimum(l2 / units / units, _LARGEST_PENALTY)
 
         def loss(vector: Floats, gradient: Floats) -> float:
+            vector = vector if centre is None else vector + centre
             largest = np.abs(vector[len(parameters.counts.values) :]).max(initial=0)
             return self._objective(vector, gradient, bool(single and largest < _LARGEST_TRANSITION))
 
         scale = _step_scales(parameters, units, l2)
         vector = np.zeros(parameters.size) if start is None else parameters.adopt(start) * units
+        if centre is not None and start is not None:
+            vector -= centre
         outcome = minimize(loss, vector, Penalty(l1, l2), scale, settings, report, self._map)
+        vector = vector if centre is None else vector + centre
         return parameters.unflatten(vector / units).without_zeros(), outcome
 
 

@@ -37,12 +37,7 @@ class Parameters(NamedTuple):
 
     def adopt(self, weights: Weights) -> Floats:
         """A vector with those of another model's weights that have a place in this one."""
-        n_labels = len(self.has_transition)
-        n_blocks = 1 + max(self.counts.blocks.max(initial=0), weights.blocks.max(initial=0))
-        mine, theirs = (
-            (each.attributes().astype(np.int64) * n_blocks + each.blocks) * n_labels + each.labels
-            for each in (self.counts, weights)
-        )
+        mine, theirs = _keys(self.counts, weights)
         places = np.searchsorted(mine, theirs)
         found = np.append(mine, -1)[places] == theirs
         values = np.zeros(len(mine))
@@ -80,7 +75,34 @@ def find_parameters(
         has_transition &= transitions >= settings.min_freq
         frequent = np.where(counts.values >= settings.min_freq, counts.values, 0)
         counts = counts._replace(values=frequent).without_zeros()
+    if problem.prior:
+        counts = _with_places_of(counts, problem.prior)
+        has_transition |= problem.prior.transitions != 0
     return Parameters(counts, has_transition)
+
+
+def _with_places_of(counts: Weights, other: Weights) -> Weights:
+    """Each weight that only the other has gets a count of 0."""
+    their_keys, my_keys = _keys(other, counts)
+    new = ~np.isin(their_keys, my_keys, assume_unique=True)
+    theirs = other.attributes(), other.blocks, other.labels, np.zeros(len(new))
+    mine = counts.attributes(), counts.blocks, counts.labels, counts.values
+    attributes, blocks, labels, values = (
+        np.append(own, more[new]) for own, more in zip(mine, theirs, strict=True)
+    )
+    return Weights.sorted(
+        len(counts.starts) - 1, attributes, blocks, labels, values, counts.transitions
+    )
+
+
+def _keys(first: Weights, second: Weights) -> list[Ints]:
+    """A number for each weight of each, that its attribute, block and label decide."""
+    n_labels = len(first.transitions)
+    n_blocks = 1 + max(first.blocks.max(initial=0), second.blocks.max(initial=0))
+    return [
+        (each.attributes().astype(np.int64) * n_blocks + each.blocks) * n_labels + each.labels
+        for each in (first, second)
+    ]
 
 
 def _count_bucket(problem: Problem, exact: bool, bucket: Bucket) -> tuple[Rows, Floats]:

@@ -40,6 +40,7 @@ class Problem(NamedTuple):
     view_ids: Ints  # (sentences,)
     sentence_weights: Floats  # (sentences,)
     units: Floats | None = None  # (attributes,): the typical size of values, where not bundled
+    prior: "Weights | None" = None  # what the penalties pull toward, if not 0
 
     @property
     def n_labels(self) -> int:
@@ -104,7 +105,9 @@ class Weights(NamedTuple):
         values: Floats,
         transitions: Floats,
     ) -> "Weights":
-        order = np.lexsort((labels, blocks, attributes))
+        n_blocks = 1 + int(blocks.max(initial=0))
+        keys = (attributes.astype(np.int64) * n_blocks + blocks) * len(transitions) + labels
+        order = np.argsort(keys, kind="stable")
         starts = np.searchsorted(attributes[order], np.arange(n_attributes + 1))
         blocks, labels = blocks[order].astype(np.int32), labels[order].astype(np.int32)
         return Weights(starts, blocks, labels, values[order], transitions)

@@ -18,6 +18,7 @@ from frustrating.model.model import Model, Parse, Span, spans_in_text
 from frustrating.options import a_path
 from frustrating.options.domains import DomainOptions
 from frustrating.options.tagger import TaggerOptions
+from frustrating.training.adapting import adapt_model
 from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe, options_of
 from frustrating.training.tagger import train_model
@@ -69,6 +70,25 @@ class Tagger(SequenceEstimator, TaggerOptions):
             job = job._replace(unlabelled=_records(unlabelled))
         self.model_ = train_model(
             _corpus(X, y, domains, columns, self.scheme), recipe, job, sample_weight
+        )
+        return self
+
+    def adapt(
+        self,
+        X: Sentences | Corpus,
+        y: Sentences | None = None,
+        domains: Domains = None,
+        *,
+        columns: Columns = None,
+        sample_weight: Iterable[float] | None = None,
+    ) -> Self:
+        """Add new domains, from their sentences alone. The old ones are tagged as before."""
+        model = self._ready()
+        corpus = _corpus(
+            X, y, domains, columns, None if model.scheme.has_spans else model.scheme.name
+        )
+        self.model_ = adapt_model(
+            model, corpus, TaggerOptions.among(vars(self)), Job(jobs=self.n_jobs), sample_weight
         )
         return self
 

@@ -1,13 +1,13 @@
 """The one scoring path: what `tag` would give for a corpus, against its gold spans."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Bools, Ints
+from frustrating.arrays import Bools, Floats, Ints, batches_of
 from frustrating.corpus.column import UNKNOWN, Column, TextColumn
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus, code_columns
 from frustrating.corpus.schemes import Scheme, Spans, TagError, detect_scheme, find_spans
@@ -17,10 +17,12 @@ from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.model.decoding import SentenceError
 from frustrating.model.model import Model
+from frustrating.model.predictor import Choice
 from frustrating.model.submodel import Submodel
 from frustrating.options.domains import DomainOptions
 
 AS_GIVEN = DomainOptions()
+_BATCH_TOKENS = 50_000
 
 
 class Predictions(NamedTuple):
@@ -30,6 +32,7 @@ class Predictions(NamedTuple):
     guessed: list[str] | None = None  # each sentence's domain, if the system wasn't told
     unseen: Set[str] = frozenset()  # the domains that it wasn't trained on
     has_unseen_tags: bool = True  # if not, those domains have no score
+    confidences: Floats | None = None  # (tokens,): that of the span that starts there
 
 
 def evaluate(
@@ -44,9 +47,15 @@ def micro_f1(submodel: Submodel[Extractor], dev: Corpus) -> float:
 
 
 def predict(
-    model: Model, corpus: Corpus, jobs: int | None = None, options: DomainOptions = AS_GIVEN
+    model: Model,
+    corpus: Corpus,
+    jobs: int | None = None,
+    options: DomainOptions = AS_GIVEN,
+    add_columns: Callable[[Words], Words] = lambda words: words,
+    with_confidence: bool = False,
 ) -> Predictions:
-    known = model.guesser.domains if model.guesser else model.domains
+    """`add_columns` gets the words as the model has split them."""
+    known = sorted({*model.domains, *(model.guesser.domains if model.guesser else ())})
     unseen = set(corpus.domains) - {*known, DEFAULT_DOMAIN} if len(known) > 1 else set()
     unknown, told = options.unknown_domain or "shared", list[str | None](corpus.domains)
     can_tag_unseen = options.guess_domain or unknown != "shared" or model.has_shared_weights
@@ -66,18 +75,42 @@ def predict(
             choice = model.choose(
                 told, len(words), Words(words, {}).take, unknown, options.guess_domain
             )
-        tags = model.predict(Words(words, code_columns(corpus.columns, words)), choice, jobs=jobs)
+        batch, confidences = add_columns(Words(words, code_columns(corpus.columns, words))), None
+        if with_confidence:
+            tags, confidences = _tags_and_confidences(model, batch, choice, jobs)
+        else:
+            tags = model.predict(batch, choice, jobs=jobs)
     except SentenceError as error:
         text = " ".join(corpus.tokens[error.sentence][:8])
         raise DataError(f"Can't tag {text!r}: {error.problem}") from None
     guessed = choice.names if options.guess_domain else None
     return Predictions(
-        words, Column.of(tags, "tags"), model.scheme, guessed, unseen, can_tag_unseen
+        words, Column.of(tags, "tags"), model.scheme, guessed, unseen, can_tag_unseen, confidences
     )
 
 
+def _tags_and_confidences(
+    model: Model, words: Words, choice: Choice, jobs: int | None
+) -> tuple[list[list[str]], Floats]:
+    """A batch at a time, as an analysis holds a table for its sentence."""
+    tags, confidences = [], np.zeros(words.starts[-1])
+    for batch in batches_of(np.arange(len(words.tokens)), words.starts, _BATCH_TOKENS):
+        numbers = batch.tolist()
+        guesses = {at: choice.guesses[n] for at, n in enumerate(numbers) if n in choice.guesses}
+        own = Choice([choice.names[n] for n in numbers], guesses)
+        try:
+            analyses = model.analyse(words.take(batch), own, jobs=jobs)
+        except SentenceError as error:
+            raise SentenceError(numbers[error.sentence], error.problem) from None
+        for first, analysis in zip(words.starts[batch].tolist(), analyses, strict=True):
+            tags.append(analysis.tags)
+            for span in analysis.spans:
+                confidences[first + span.start] = analysis.span_probability(*span)
+    return tags, confidences
+
+
 def score(corpus: Corpus, predictions: Predictions) -> Scores:
-    words, tags, own_scheme, guessed, unseen, has_unseen_tags = predictions
+    words, tags, own_scheme, guessed, unseen, has_unseen_tags, confidences = predictions
     scheme, gold, unscored = scheme_to_score(corpus, own_scheme), corpus.tags, None
     if unseen and not has_unseen_tags:
         unscored = np.array([domain in unseen for domain in corpus.domains])
@@ -90,8 +123,13 @@ def score(corpus: Corpus, predictions: Predictions) -> Scores:
         predicted = _on_pieces(tags, own_scheme, in_predicted, pieces.starts)
         scores = score_tags(gold, predicted, corpus.domains, Scheme())
         scores = replace(scores, words=pieces, has_spans=scheme.has_spans)
+        confidences = None if confidences is None else confidences[in_predicted]
+    if confidences is not None:
+        scores = replace(scores, confidences=confidences[scores.predicted_spans[0]])
     right = None if guessed is None else np.array(list(map(str.__eq__, guessed, corpus.domains)))
-    return replace(scores, unseen=sorted(unseen), unscored=unscored, right_domains=right)
+    return replace(
+        scores, unseen=sorted(unseen), unscored=unscored, right_domains=right, guessed=guessed
+    )
 
 
 def _with_unknown(tags: Column, where: Bools) -> Column:

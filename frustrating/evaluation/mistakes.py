@@ -2,15 +2,17 @@
 
 from collections import Counter
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from frustrating.arrays import Ints
+from frustrating.corpus.column import Column
 from frustrating.corpus.corpus import Corpus, sentence_numbers
-from frustrating.evaluation.scores import Scores
+from frustrating.evaluation.scores import Counts, Scores
 
 MAX_EXAMPLE_TOKENS = 200
+_THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 class Kind(Enum):
@@ -34,6 +36,7 @@ class Piece(NamedTuple):
 
     text: str
     slot: str | None = None
+    confidence: float | None = None
 
 
 def count_confusions(scores: Scores) -> Counter[Confusion]:
@@ -72,17 +75,51 @@ def sample_sentences(test: Corpus, sentences: Ints, count: int, seed: int) -> li
     return sorted(np.random.default_rng(seed).permutation(short[firsts])[:count].tolist())
 
 
-def tagged_pieces(test: Corpus, scores: Scores, sentence: int) -> list[Piece]:
-    """The sentence as that system tagged it."""
+def at_thresholds(scores: Scores) -> dict[float, Counts]:
+    """The counts if only spans of at least that confidence were kept."""
+    if (confidences := scores.confidences) is None:
+        return {}
+    right, support = confidences[scores.right_spans], scores.total.support
+    return {
+        least: Counts(int(np.sum(right >= least)), int(np.sum(confidences >= least)), support)
+        for least in _THRESHOLDS
+    }
+
+
+def wrong_sentences(test: Corpus, scores: Scores) -> list[int]:
+    """Those with the surest wrong span first."""
+    sureness = np.zeros(len(test))
+    if scores.confidences is not None:
+        starts = (scores.words or test.tokens).starts
+        owners = np.searchsorted(starts, scores.predicted_spans[0], side="right") - 1
+        np.maximum.at(sureness, owners, scores.confidences * ~scores.right_spans)
+    is_scored = True if scores.unscored is None else ~scores.unscored
+    wrong = np.flatnonzero(~scores.right_sentences & is_scored)
+    return list(wrong[np.argsort(-sureness[wrong], kind="stable")].tolist())
+
+
+def spans_of(
+    words: Column, scores: Scores, sentence: int, gold: bool = False
+) -> list[dict[str, Any]]:
+    """With offsets in the sentence's tokens."""
+    table, slots = scores.gold_spans if gold else scores.predicted_spans, list(scores.slots)
+    bounds, spans = words.starts[sentence : sentence + 2].tolist(), []
+    for number in range(*np.searchsorted(table[0], bounds)):
+        start, end, slot = table[:, number].tolist()
+        spans.append({"label": slots[slot], "start": start - bounds[0], "end": end - bounds[0]})
+        if not gold and scores.confidences is not None:
+            spans[-1]["confidence"] = float(scores.confidences[number])
+    return spans
+
+
+def tagged_pieces(test: Corpus, scores: Scores, sentence: int, gold: bool = False) -> list[Piece]:
+    """The sentence as that system tagged it, or as the data does."""
     tokens = scores.words or test.tokens
-    words, bounds = tokens[sentence], tokens.starts[sentence : sentence + 2]
-    first, last = np.searchsorted(scores.predicted_spans[0], bounds)
-    slots, pieces, done = list(scores.slots), [], 0
-    for start, end, slot in scores.predicted_spans[:, first:last].T - [bounds[0], bounds[0], 0]:
-        pieces += [
-            Piece(" ".join(words[done:start])),
-            Piece(" ".join(words[start:end]), slots[slot]),
-        ]
-        done = end
+    words, pieces, done = tokens[sentence], [], 0
+    for span in spans_of(tokens, scores, sentence, gold):
+        text = " ".join(words[span["start"] : span["end"]])
+        pieces.append(Piece(" ".join(words[done : span["start"]])))
+        pieces.append(Piece(text, span["label"], span.get("confidence")))
+        done = span["end"]
     pieces.append(Piece(" ".join(words[done:])))
     return [piece for piece in pieces if piece.text]

@@ -20,11 +20,11 @@ def marked(domain: str, unseen: Container[str]) -> str:
 
 class Point(NamedTuple):
     size: int  # the target's training sentences
-    scores: list[float]  # one for each run
+    scores: list[float]  # one for each run, or none if the system can't do without the target
 
     @property
-    def mean(self) -> float:
-        return fmean(self.scores)
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
 
     @property
     def spread(self) -> float | None:
@@ -67,7 +67,8 @@ class Results:
     focus: str  # the system whose mistakes a report sets against each other's
     gains: dict[str, Gains]
     curves: Curves | None
-    tuned: dict[str, list[dict[str, Any]]]  # the penalties that tuning chose
+    folds: dict[str, list[float | None]]  # each system's Micro in each, if there were folds
+    tuned: dict[str, list[dict[str, Any]]]  # the settings that were chosen on dev
     settings: dict[str, Any]
     signature: str  # the settings, in one line
     notes: list[str]  # on how the scores were made
@@ -79,6 +80,14 @@ class Results:
     @property
     def has_gains(self) -> bool:
         return bool(self.gains and self.modes[self.baseline].total.support)
+
+    @property
+    def worse(self) -> list[str]:
+        """The systems whose Micro is significantly below the baseline's."""
+        micros = {system: gains.micro for system, gains in self.gains.items()}
+        return [
+            name for name, gain in micros.items() if gain and gain.is_significant and gain.gain < 0
+        ]
 
     @property
     def has_spans(self) -> bool:
@@ -101,6 +110,23 @@ class Results:
                 {system: gains.groups[number] for system, gains in self.gains.items()},
             )
             for number, domain in enumerate(self.modes[self.baseline].domains)
+        ]
+
+    def slot_lines(self) -> list[Line]:
+        """The slots that the test part has, commonest first."""
+        rate, slots = "f1" if self.has_spans else "recall", self[self.baseline].slots
+        return [
+            Line(
+                slot,
+                slots[slot].support,
+                {
+                    name: getattr(each.slots.get(slot), rate, None)
+                    for name, each in self.modes.items()
+                },
+                dict.fromkeys(self.gains),
+            )
+            for slot in sorted(slots, key=lambda slot: -slots[slot].support)
+            if slots[slot].support
         ]
 
     def guess_lines(self) -> list[Line]:
@@ -143,6 +169,8 @@ class Results:
             }
         for mode, penalties in self.tuned.items():
             modes[mode]["tuned"] = penalties
+        for mode, scores in self.folds.items():
+            modes[mode]["folds"] = scores
         return {
             "modes": modes,
             "baseline": self.baseline,

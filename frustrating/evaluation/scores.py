@@ -64,6 +64,17 @@ class Scores:
     # (sentences,): those that the system had no way to tag, and those whose domain it got right.
     unscored: Bools | None = field(default=None, repr=False, compare=False)
     right_domains: Bools | None = field(default=None, repr=False, compare=False)
+    guessed: list[str] | None = field(default=None, repr=False, compare=False)
+    confidences: Floats | None = field(
+        default=None, repr=False, compare=False
+    )  # (predicted spans,)
+
+    @property
+    def right_spans(self) -> Bools:
+        """For each predicted span, whether it is a gold one."""
+        gold = np.append(self.gold_spans, np.full((3, 1), -1), axis=1)
+        places = np.searchsorted(self.gold_spans[0], self.predicted_spans[0])
+        return np.asarray((gold[:, places] == self.predicted_spans).all(axis=0))
 
     @property
     def right_sentences(self) -> Bools:

@@ -10,32 +10,40 @@ from typing import Any
 
 import numpy as np
 
-from frustrating.adaptation import modes_with
+from frustrating.adaptation import CRF_MODES, MODES
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
 from frustrating.corpus.reading import data_files
 from frustrating.errors import SettingError, check_choice
-from frustrating.evaluation.scores import Scores, f1_of_counts
+from frustrating.evaluation.evaluate import Predictions, evaluate, score
+from frustrating.evaluation.scores import Counts, Scores, f1_of_counts
 from frustrating.evaluation.significance import Gains, paired_gains
-from frustrating.experiments.curves import SOURCE_ONLY_SYSTEM, CurvePlan
+from frustrating.experiments.curves import CurvePlan
 from frustrating.experiments.experiment import Experiment
 from frustrating.experiments.predictions import check_names, score_predictions
+from frustrating.experiments.protocols import (
+    ONE_ROUND,
+    Schedule,
+    cross_validation,
+    leave_one_out,
+    pooled,
+)
+from frustrating.experiments.saving import SavedFolder
 from frustrating.experiments.signature import settings_of, signature_of
 from frustrating.experiments.systems import (
-    CRF_SYSTEMS,
     PROPOSED,
     SYSTEMS,
+    Entry,
     check_domains,
-    check_options_are_used,
     choose_systems,
     drop_unusable_resources,
+    entries_for,
     notes_on,
-    recipes_for,
-    title_of,
-    try_systems,
+    run_entries,
 )
 from frustrating.files import SAMPLE_DATA, PathLike
 from frustrating.jobs import Report, count_threads, no_report
+from frustrating.model.model import Model
 from frustrating.options.comparison import CompareOptions
 from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
@@ -51,6 +59,7 @@ def compare(
     data: PathLike | Corpus | None = None,
     test: PathLike | Corpus | None = None,
     *,
+    models: Mapping[str, Any] | None = None,
     predictions: Mapping[str, PathLike | Sentences] | None = None,
     output: PathLike | Iterable[PathLike] | None = None,
     n_jobs: int | None = None,
@@ -60,68 +69,79 @@ def compare(
 ) -> Comparison:
     """Train each mode on the train part of `data`, and score it on the test part, or on `test`.
 
-    Data without parts is split with `seed`. With no data, the bundled sample is used. The `options`
-    are those of `frustrating compare`, which docs/comparing.md describes. All of them are checked
-    before training starts.
+    Data without parts is split with `seed`. With no data, the bundled sample is used. `models` are
+    saved ones or fitted `Tagger`s, by name. The `options` are those of `frustrating compare`, which
+    docs/comparing.md describes. All of them are checked before training starts.
     """
-    plan, reading, training = _sort_options(options)
-    names, predictions = choose_systems(plan.modes, plan.neural), predictions or {}
-    check_options_are_used(names, training)
-    needed = names if plan.target is None else [*names, SOURCE_ONLY_SYSTEM]
-    recipes = recipes_for(needed, training, plan.seed, reading.encoding)
-    routing = DomainOptions.among(options)
-    guesses = routing.given().get("guess_domain") or routing.unknown_domain == "guess"
-    if guesses and not all(recipe.learns_to_guess for recipe in recipes.values()):
-        raise SettingError("--paper and --features plain don't learn to guess domains.")
-    job = Job(
-        jobs=count_threads(n_jobs),
-        scheduler=scheduler,
-        report=progress or no_report,
-        learns_to_guess=guesses,
+    plan, reading, training, routing = _sort_options(options)
+    models, predictions = models or {}, predictions or {}
+    usual = [] if models else ["union", "daume"] if plan.leave_one_out else list(CRF_MODES)
+    names = choose_systems(plan.modes, plan.neural, usual)
+    entries = entries_for(names, training, plan.seed, reading.encoding)
+    job = _job_for(
+        entries,
+        plan,
+        routing,
+        Job(jobs=count_threads(n_jobs), scheduler=scheduler, report=progress or no_report),
     )
-    if not set(names).intersection(CRF_SYSTEMS):
-        recipes[names[0]].check_job(scheduler, None)
-    check_names(predictions, names)
-    baseline = _choose_baseline(plan.baseline, [*names, *predictions], names)
+    _check_plan(plan, routing, names, has_others=bool(models or predictions))
+    check_names([*models, *predictions], entries)
+    titles = {key: entry.title for key, entry in entries.items()} | {
+        n: n for n in [*models, *predictions]
+    }
+    baseline = _choose_baseline(plan.baseline, titles, entries)
     if data is None:
         log.warning("No data was given, so this uses the bundled sample, which is model-labelled.")
         data = SAMPLE_DATA
-    inputs = _files_of([data, test, *predictions.values()], recipes.values())
+    inputs = _files_of([data, test, *predictions.values()], models.values(), entries.values())
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     Comparison.check_outputs(outputs, inputs)
 
-    experiment = replace(Experiment.read(data, test, reading, plan.seed), routing=routing)
-    check_domains(names, experiment)
-    recipes = drop_unusable_resources(recipes, experiment.train)
-    curves = None
+    whole = Experiment.read(data, test, reading, plan.seed, bool(entries), bool(plan.folds))
+    experiment = whole = replace(whole, routing=routing)
     if plan.target is not None:
-        curves = CurvePlan.of(experiment, plan.target, plan.sizes, plan.runs)
-    theirs = {
-        name: score_predictions(name, given, experiment, reading.encoding)
-        for name, given in predictions.items()
-    }
-    chosen = {name: recipes[name] for name in names}
-    settings = settings_of(chosen, experiment, plan.seed)
+        experiment = whole.aimed_at(plan.target, plan.source)
+    check_domains(names, experiment)
+    entries = drop_unusable_resources(entries, experiment.train)
+    schedule = _schedule(plan, experiment)
+    curves = None
+    if entries and plan.target is not None and plan.runs != 0 and not plan.folds:
+        curves = CurvePlan.of(experiment, plan.sizes, plan.runs)
+    loaded = {name: _model_of(name, given) for name, given in models.items()}
+    theirs = {name: _score_model(name, model, experiment, job) for name, model in loaded.items()}
+    for name, given in predictions.items():
+        theirs[name] = score_predictions(name, given, whole, reading.encoding, plan.target)
+    rounds = [each.name for each in schedule.rounds]
+    saved = None if plan.save is None else SavedFolder(plan.save, titles, rounds, inputs)
+    settings = settings_of(entries, loaded, experiment, plan)
 
     with ExitStack() as stack:
-        for recipe in recipes.values():
-            stack.enter_context(recipe.working(job.jobs, job.report))
-        trials = try_systems(chosen, experiment, job, plan.seed)
-        ours = {name: trial.scores for name, trial in trials.items()}
-        learning_curves = curves.run(recipes, ours, job, plan.seed) if curves else None
+        for entry in entries.values():
+            stack.enter_context(entry.recipe.working(job.jobs, job.report))
+        ours, tuned = _run(entries, experiment, schedule, job, plan.seed, saved)
+        learning_curves = None
+        if curves:
+            source_only = _source_only(entries, training, reading.encoding)
+            learning_curves = curves.run(entries, source_only, ours, job, plan.seed)
     scores = ours | theirs
+    if saved:
+        saved.keep_predictions(experiment.test, scores)
     comparison = Comparison(
         test=experiment.test,
         modes=scores,
-        titles={name: title_of(name) for name in scores},
+        titles=titles,
         baseline=baseline,
         focus=next((name for name in PROPOSED if name in scores), list(scores)[-1]),
         gains=_gains_over(baseline, scores, experiment.test, plan.seed),
         curves=learning_curves,
-        tuned={name: trial.tuned for name, trial in trials.items() if trial.tuned},
+        folds={key: _by_fold(own, schedule) for key, own in ours.items() if plan.folds},
+        tuned=tuned,
         settings=settings,
         signature=signature_of(settings),
-        notes=[experiment.describe(plan.seed), *notes_on(names, len(experiment.domains))],
+        notes=[
+            experiment.describe(plan.seed, schedule.note),
+            *notes_on(names, len(experiment.domains)),
+        ],
         gain_notes=[note for name in names if (note := SYSTEMS[name].gain_note)],
         inputs=inputs,
     )
@@ -130,17 +150,110 @@ def compare(
     return comparison
 
 
-def _sort_options(options: dict[str, Any]) -> tuple[CompareOptions, ReadOptions, TaggerOptions]:
+def _sort_options(
+    options: dict[str, Any],
+) -> tuple[CompareOptions, ReadOptions, TaggerOptions, DomainOptions]:
     known = CompareOptions.declared() | ReadOptions.declared() | TaggerOptions.declared()
     known |= DomainOptions.declared()
     for name in options:
         check_choice("option", name, known.keys() - {"mode"})
     plan = CompareOptions.among(options)
-    plan.given()  # checks the values
-    if plan.target is None and (plan.sizes is not None or plan.runs is not None):
-        raise SettingError("--sizes and --runs shape the learning curves, so they need --target.")
+    plan.check()
     # The seed is the comparison's, so it is allowed even where no system's training takes one.
-    return plan, ReadOptions.among(options), replace(TaggerOptions.among(options), seed=None)
+    training = replace(TaggerOptions.among(options), seed=None)
+    return plan, ReadOptions.among(options), training, DomainOptions.among(options)
+
+
+def _check_plan(
+    plan: CompareOptions, routing: DomainOptions, names: list[str], has_others: bool
+) -> None:
+    if not names and not has_others:
+        raise SettingError("Name at least one mode.")
+    if has_others and (plan.folds or plan.leave_one_out):
+        raise SettingError(
+            "Folds and --leave-one-out train anew, so they take no --model or --predictions."
+        )
+    if plan.leave_one_out and (routing.guess_domain or routing.unknown_domain == "error"):
+        raise SettingError("--leave-one-out takes only --unknown-domain shared or guess.")
+    for system in (SYSTEMS[name] for name in names if SYSTEMS[name].needs_target):
+        if plan.target is None or routing.guess_domain:
+            raise SettingError(f"{system.title} needs a --target, and can't --guess-domain.")
+
+
+def _job_for(
+    entries: dict[str, Entry], plan: CompareOptions, routing: DomainOptions, job: Job
+) -> Job:
+    recipes = [entry.recipe for entry in entries.values()]
+    guesses = routing.given().get("guess_domain") or routing.unknown_domain == "guess"
+    if guesses and not all(recipe.learns_to_guess for recipe in recipes):
+        raise SettingError("--paper and --features plain don't learn to guess domains.")
+    if recipes and not any(recipe.options.mode in CRF_MODES for recipe in recipes):
+        recipes[0].check_job(job.scheduler, None)
+    return job._replace(learns_to_guess=guesses or plan.save is not None)
+
+
+def _schedule(plan: CompareOptions, experiment: Experiment) -> Schedule:
+    if plan.folds:
+        return cross_validation(experiment, plan.folds, plan.seed)
+    return leave_one_out(experiment) if plan.leave_one_out else ONE_ROUND
+
+
+def _run(
+    entries: dict[str, Entry],
+    experiment: Experiment,
+    schedule: Schedule,
+    job: Job,
+    seed: int,
+    saved: SavedFolder | None,
+) -> tuple[dict[str, Scores], dict[str, list[dict[str, Any]]]]:
+    """Each entry's scores, and any settings that it chose on dev."""
+    found: dict[str, list[Predictions]] = {key: [] for key in entries}
+    tuned: dict[str, list[dict[str, Any]]] = {}
+    for turn in schedule.rounds:
+        own_job = job._replace(title=turn.name)
+        for key, output in run_entries(entries, turn.of(experiment), own_job, seed):
+            found[key].append(output.predictions)
+            if output.tuned:
+                tuned.setdefault(key, []).extend(output.tuned)
+            if saved and output.model:
+                saved.keep_model(key, turn.name, output.model)
+    whole = {key: pooled(schedule.rounds, each, experiment) for key, each in found.items()}
+    return {key: score(experiment.test, each) for key, each in whole.items()}, tuned
+
+
+def _source_only(entries: dict[str, Entry], training: TaggerOptions, encoding: str | None) -> Entry:
+    """The curves' flat line, with the first CRF's features and lexicons if there is a CRF."""
+    crfs = (entry.recipe for entry in entries.values() if entry.system.mode in CRF_MODES)
+    recipe = next(crfs, None) or Recipe.of(
+        replace(training, features=None).for_mode("union"), encoding
+    )
+    recipe = recipe.changed(mode="union", labels=None, c2_domain=None)
+    return Entry("srconly", SYSTEMS["srconly"].title, recipe)
+
+
+def _model_of(name: str, given: Any) -> Model:
+    if isinstance(given, str | os.PathLike):
+        return Model.load(given)
+    if not isinstance(model := getattr(given, "model_", None), Model):
+        raise SettingError(f"The model {name!r} must be a path or a fitted Tagger.")
+    return model
+
+
+def _score_model(name: str, model: Model, experiment: Experiment, job: Job) -> Scores:
+    if experiment.scored_part is None:
+        raise SettingError(
+            "--model needs data with a test part: it may have seen a random split's."
+        )
+    if model.about["data"]["hash"] == experiment.test.fingerprint():
+        log.warning("The model %r learned from the very sentences that it is scored on.", name)
+    with model.working(job.jobs, job.report):
+        return evaluate(model, experiment.test, job.jobs, experiment.routing)
+
+
+def _by_fold(scores: Scores, schedule: Schedule) -> list[float | None]:
+    return [
+        Counts(*scores.by_sentence[turn.tested].sum(axis=0).tolist()).f1 for turn in schedule.rounds
+    ]
 
 
 def _gains_over(
@@ -156,16 +269,19 @@ def _gains_over(
     return {name: gains(scores) for name, scores in systems.items() if name != baseline}
 
 
-def _choose_baseline(name: str | None, systems: list[str], ours: list[str]) -> str:
+def _choose_baseline(name: str | None, titles: dict[str, str], entries: dict[str, Entry]) -> str:
     if name is None:
-        return next((each for each in modes_with(sharing="none") if each in ours), systems[0])
-    known = {title_of(system): system for system in systems} | {s: s for s in systems}
+        apart = (key for key, e in entries.items() if MODES[e.system.mode].sharing == "none")
+        return min(
+            apart, key=lambda key: entries[key].name != "noadapt", default=next(iter(titles))
+        )
+    known = {title: key for key, title in titles.items()} | {key: key for key in titles}
     check_choice("baseline", name, known)
     return known[name]
 
 
-def _files_of(sources: list[object], recipes: Iterable[Recipe]) -> list[Path]:
-    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
-    files = [file for recipe in recipes for file in recipe.files()]
-    files += [file for path in paths for file in data_files(path)]
+def _files_of(data: list[object], models: Iterable[object], entries: Iterable[Entry]) -> list[Path]:
+    files = [file for entry in entries for file in entry.recipe.files()]
+    files += [path for path in models if isinstance(path, str | os.PathLike)]
+    files += [f for path in data if isinstance(path, str | os.PathLike) for f in data_files(path)]
     return [Path(file).absolute() for file in files]

@@ -1,92 +1,111 @@
 """Learning curves: Daumé's own setting, with much source data and little of the target's."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from frustrating.adaptation import modes_with
+from frustrating.adaptation import CRF_MODES, MODES
 from frustrating.arrays import Ints
-from frustrating.errors import SettingError, check_choice
-from frustrating.evaluation.results import SOURCE_ONLY, Curves, Point
-from frustrating.evaluation.scores import Scores, score_tags
+from frustrating.errors import SettingError
+from frustrating.evaluation.evaluate import score
+from frustrating.evaluation.results import Curves, Point
+from frustrating.evaluation.scores import Scores
+from frustrating.experiments import methods
 from frustrating.experiments.experiment import Experiment
-from frustrating.experiments.systems import try_system
+from frustrating.experiments.systems import Entry
+from frustrating.jobs import count_threads, no_report, thread_map
 from frustrating.text import counted
 from frustrating.training.examples import Job
-from frustrating.training.recipe import Recipe
 
-SOURCE_ONLY_SYSTEM = "union"  # trained without the target, for the curves' flat reference line
 DEFAULT_SIZES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
 DEFAULT_RUNS, MAX_RUNS = 3, 100
+_MOST_AT_ONCE = 4  # points, each of which holds the whole corpus
 
 
 @dataclass(frozen=True)
 class CurvePlan:
     """The training sets of a learning curve. `of` checks the options and makes one."""
 
-    experiment: Experiment  # tested on the target alone
-    target: str
+    experiment: Experiment  # with a target
     pool: Ints  # the target's training sentences
     sizes: list[int]  # each less than the whole pool
     runs: int
 
     @staticmethod
     def of(
-        experiment: Experiment, target: str, sizes: Iterable[int] | str | None, runs: int | None
+        experiment: Experiment, sizes: Iterable[int] | str | None, runs: int | None
     ) -> "CurvePlan":
-        check_choice("target domain", target, experiment.domains)
-        if len(experiment.domains) == 1:
-            raise SettingError("--target needs other domains to learn from, and there are none.")
-        test = experiment.test.in_domains({target})
-        if not score_tags(test.tags, test.tags, scheme=test.scheme).total.support:
-            raise SettingError(f"The target {target!r} has nothing to score in the test part.")
         runs = DEFAULT_RUNS if runs is None else runs
         if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-            raise SettingError(f"--runs must be from 1 to {MAX_RUNS}, not {runs!r}.")
-        train = experiment.train
-        in_target = np.array([domain == target for domain in train.domains])
-        pool = np.flatnonzero(in_target & (train.tokens.lengths > 0))
-        smaller = _checked_sizes(sizes, target, len(pool))
-        return CurvePlan(replace(experiment, test=test), target, pool, smaller, runs)
+            raise SettingError(f"--runs must be from 0 to {MAX_RUNS}, not {runs!r}.")
+        pool, _ = experiment.target_sentences()
+        pool = pool[experiment.train.tokens.lengths[pool] > 0]
+        return CurvePlan(
+            experiment, pool, _checked_sizes(sizes, experiment.target, len(pool)), runs
+        )
 
     def run(
-        self, recipes: Mapping[str, Recipe], on_all_data: Mapping[str, Scores], job: Job, seed: int
+        self,
+        entries: Mapping[str, Entry],
+        source_only: Entry,
+        on_all_data: Mapping[str, Scores],
+        job: Job,
+        seed: int,
     ) -> Curves:
-        """A curve for each system in `on_all_data`, whose scores there are its last point."""
-        train = self.experiment.train
-        source = np.flatnonzero([domain != self.target for domain in train.domains])
+        """A curve for each entry, whose score `on_all_data` is its last point."""
+        experiment, whole = self.experiment, len(self.pool)
+        _, source = experiment.target_sentences()
+        flat = score(experiment.test, source_only.run(experiment, job, seed).predictions).micro
+        # The source models are trained now, with all the threads.
+        jobs = {key: _starting_job(entry, experiment, job) for key, entry in entries.items()}
+        tasks = [
+            (run, size, key)
+            for run, size, key in product(range(self.runs), self.sizes, entries)
+            if size or not run
+        ]
+        is_local = job.scheduler is None and {e.system.mode for e in entries.values()} <= {
+            *CRF_MODES
+        }
+        at_once = min(count_threads(job.jobs), _MOST_AT_ONCE) if is_local else 1
 
-        def score(name: str, sentences: Ints, run: int, stage: str) -> float:
-            smaller, dev = train.take(sentences), self.experiment.dev
-            dev = dev and dev.in_domains(set(smaller.domains))
-            data = replace(self.experiment, train=smaller, dev=dev or None)
-            trial = try_system(name, data, recipes[name], job._replace(title=stage), seed + run)
-            return trial.scores.micro or 0.0
+        def score_point(task: tuple[int, int, str]) -> float | None:
+            run, size, key = task
+            # All systems get the same sentences, and a larger sample holds the smaller ones.
+            sample = np.random.default_rng([seed, run]).permutation(self.pool)[:size]
+            data, entry = experiment.trained_on(np.append(source, sample)), entries[key]
+            own = jobs[key]._replace(jobs=count_threads(job.jobs) // at_once, report=no_report)
+            if size or entry.name == "daume-shuffled":
+                output = entry.run(data, own, seed + run)
+            elif MODES[entry.system.mode].sharing == "none":
+                return None
+            else:
+                output = methods.source_only(data, entry.recipe, own, seed)
+            return score(data.test, output.predictions).micro
 
-        points = {mode: {size: Point(size, []) for size in self.sizes} for mode in on_all_data}
-        for run in range(self.runs):
-            # All modes get the same sentences, and a larger sample holds the smaller ones.
-            order = np.random.default_rng([seed, run]).permutation(self.pool)
-            for size, mode in product(self.sizes, points):
-                # NoAdapt's model of the target owes nothing to the other domains.
-                sentences = (
-                    order[:size]
-                    if mode in modes_with(sharing="none")
-                    else np.append(source, order[:size])
-                )
-                stage = f"run {run + 1} of {self.runs}, size {size:,}"
-                points[mode][size].scores.append(score(mode, sentences, run, stage))
-        whole = len(self.pool)
-        for mode, scores in on_all_data.items():
-            points[mode][whole] = Point(whole, [scores.domains[self.target].f1 or 0.0])
-        curves = {mode: list(by_size.values()) for mode, by_size in points.items()}
-        source_only = score(SOURCE_ONLY_SYSTEM, source, 0, SOURCE_ONLY.lower())
-        return Curves(self.target, self.runs, source_only, curves)
+        points = {key: {size: Point(size, []) for size in self.sizes} for key in entries}
+        with thread_map(at_once) as map_:
+            job.report("Learning curves", 0, len(tasks))
+            for done, found in enumerate(map_(score_point, tasks)):
+                _, size, key = tasks[done]
+                points[key][size].scores.extend([] if found is None else [found])
+                job.report("Learning curves", done + 1, len(tasks))
+        curves = {
+            key: [*by_size.values(), Point(whole, [on_all_data[key].micro or 0.0])]
+            for key, by_size in points.items()
+        }
+        return Curves(str(experiment.target), self.runs, flat or 0.0, curves)
 
 
-def _checked_sizes(sizes: Iterable[int] | str | None, target: str, whole: int) -> list[int]:
+def _starting_job(entry: Entry, experiment: Experiment, job: Job) -> Job:
+    """A CRF that learns from the sources too starts from their model."""
+    if entry.name in ("union", "union-mask", "daume"):
+        return methods.from_source_model(experiment, entry.recipe, job)
+    return job
+
+
+def _checked_sizes(sizes: Iterable[int] | str | None, target: object, whole: int) -> list[int]:
     """In order, and without `whole`, the size of the target's full training set."""
     if sizes is None:
         return [size for size in DEFAULT_SIZES if size < whole]
@@ -96,9 +115,9 @@ def _checked_sizes(sizes: Iterable[int] | str | None, target: str, whole: int) -
         sizes = map(int, sizes.split(","))
     sizes = list(sizes)
     for size in sizes:
-        if not isinstance(size, int | np.integer) or not 1 <= size <= whole:
+        if not isinstance(size, int | np.integer) or not 0 <= size <= whole:
             raise SettingError(
-                f"Each of --sizes must be from 1 to {whole:,}, not {size!r}: "
+                f"Each of --sizes must be from 0 to {whole:,}, not {size!r}: "
                 f"{target!r} has {counted(whole, 'training sentence')}."
             )
     return sorted(set(map(int, sizes)) - {whole})

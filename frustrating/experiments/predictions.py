@@ -18,7 +18,7 @@ from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, listing
 from frustrating.evaluation.scores import Scores, score_tags
 from frustrating.experiments.experiment import Experiment
-from frustrating.experiments.systems import CRF_SYSTEMS, SYSTEMS
+from frustrating.experiments.systems import CRF_SYSTEMS, SYSTEMS, Entry
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
 from frustrating.text import counted
@@ -26,22 +26,28 @@ from frustrating.text import counted
 log = logging.getLogger(__name__)
 
 
-def check_names(names: Iterable[str], modes: list[str]) -> None:
+def check_names(names: Iterable[str], entries: dict[str, Entry]) -> None:
     """Another system may well be called "lstm", so that is free unless ours is in the table."""
-    ours = [*modes, *CRF_SYSTEMS]
-    taken = {name.lower() for mode in ours for name in (mode, SYSTEMS[mode].title)}
+    titles = {name: SYSTEMS[name].title for name in CRF_SYSTEMS}
+    titles |= {key: entry.title for key, entry in entries.items()}
+    taken = {name.lower() for pair in titles.items() for name in pair}
     for name in names:
         if not isinstance(name, str) or not name.strip():
-            raise SettingError(f"Predictions need a name for their column, not {name!r:.60}.")
+            raise SettingError(f"A column needs a name, not {name!r:.60}.")
         if name.strip().lower() in taken:
-            raise SettingError(f"The name {name!r} is taken. Give these predictions another.")
+            raise SettingError(f"The name {name!r} is taken. Give this column another.")
         taken.add(name.strip().lower())
 
 
 def score_predictions(
-    name: str, given: PathLike | Sentences, experiment: Experiment, encoding: str | None
+    name: str,
+    given: PathLike | Sentences,
+    experiment: Experiment,
+    encoding: str | None,
+    target: str | None = None,
 ) -> Scores:
-    """`given` is a file of words with tags, or a list of tags for each test sentence."""
+    """`given` is a file of words with tags, or a list of tags for each test sentence. Given a
+    `target`, only its sentences are scored."""
     test = experiment.test
     if experiment.scored_part is None:
         raise SettingError(
@@ -55,6 +61,9 @@ def score_predictions(
             predicted = Corpus.of(test.tokens, tags, scheme=_scheme_name(tags.types, test.scheme))
         except DataError as error:
             raise DataError(f"The predictions {name!r} don't fit the test part. {error}") from None
+    if target is not None:
+        predicted = replace(predicted, domains=test.domains).in_domains({target})
+        test = test.in_domains({target})
     scores = score_tags(test.tags, predicted.tags, test.domains, test.scheme, predicted.scheme)
     if scores.micro == 100:
         log.warning("The predictions %r have no mistakes. Are they the gold tags?", name)

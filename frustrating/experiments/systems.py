@@ -1,58 +1,38 @@
-"""The systems that `compare` can train. Each is a function from data to predictions.
+"""The systems that `compare` can train, and which of them a comparison has.
 
-Besides the modes of `fit`, there are two controls, after Joshi et al. (2012). Daume can beat Union
-without adapting any feature:
+Besides the modes of `fit` and Daumé's baselines, there are two controls, after Joshi et al. (2012).
+Daume can beat Union without adapting any feature:
 
     union-mask      by knowing which slots a domain has. This is Union with only that knowledge.
     daume-shuffled  by having more weights. This is Daume with domains dealt out at random.
 """
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from frustrating.adaptation import CRF_MODES, MODES, check_mode, modes_with
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
 from frustrating.errors import DataError, SettingError, suggest
-from frustrating.evaluation.evaluate import Predictions, predict, score
-from frustrating.evaluation.scores import Scores
+from frustrating.evaluation.results import SOURCE_ONLY
+from frustrating.experiments import methods
 from frustrating.experiments.experiment import Experiment
+from frustrating.experiments.methods import Output
 from frustrating.options.tagger import TaggerOptions
 from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe
-from frustrating.training.tagger import train_model
-
-
-class Output(NamedTuple):
-    predictions: Predictions
-    tuned: list[dict[str, Any]] | None = None  # the penalties that tuning chose
-
-
-def _train_and_tag(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
-    model = train_model(data.train, recipe, job._replace(dev=data.dev))
-    return Output(predict(model, data.test, job.jobs, data.routing), model.about.get("tuned"))
-
-
-def _with_shuffled_domains(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
-    """Training domains keep their sizes, and other sentences get one in those proportions."""
-    random, names = np.random.default_rng(seed), np.array(data.train.domains, object)
-
-    def dealt(corpus: Corpus) -> Corpus:
-        return replace(corpus, domains=random.choice(names, len(corpus)).tolist())
-
-    train = replace(data.train, domains=random.permutation(names).tolist())
-    data = replace(data, train=train, test=dealt(data.test), dev=data.dev and dealt(data.dev))
-    return _train_and_tag(data, recipe, job, seed)
 
 
 class System(NamedTuple):
     title: str
     mode: str  # whose options it takes
-    run: Callable[[Experiment, Recipe, Job, int], Output] = _train_and_tag
+    run: Callable[[Experiment, Recipe, Job, int], Output] = methods.train_and_tag
     fixed: Mapping[str, Any] = {}  # the options that it sets for itself
     needs_domain: bool = True
+    needs_target: bool = False
+    needs_native_engine: bool = False
     gain_note: str = ""  # for the report, on how to read its gain
 
 
@@ -62,26 +42,55 @@ SYSTEMS = {
         "Union+mask",
         "union",
         fixed={"labels": "domain"},
+        needs_native_engine=True,
         gain_note="Union+mask knows only which slots a domain has. What it gains over Union "
         "comes from the label sets, not from adapting features.",
     ),
     "daume-shuffled": System(
         "Daume shuffled",
         "daume",
-        _with_shuffled_domains,
+        methods.with_shuffled_domains,
         # A small random domain would lack slots by chance, which would handicap the control.
         fixed={"labels": "all"},
         needs_domain=False,
         gain_note="Daume shuffled has Daume's extra weights but random domains. What it gains "
         "over Union has nothing to do with domains.",
     ),
+    "srconly": System(SOURCE_ONLY, "union", methods.source_only, needs_target=True),
+    "weighted": System(
+        "Weighted", "union", methods.weighted, needs_target=True, needs_native_engine=True
+    ),
+    "pred": System("Pred", "union", methods.with_source_predictions, needs_target=True),
+    "linint": System("LinInt", "union", methods.linear_interpolation, needs_target=True),
+    "prior": System(
+        "Prior", "union", methods.with_source_prior, needs_target=True, needs_native_engine=True
+    ),
 }
-CRF_SYSTEMS = [name for name, system in SYSTEMS.items() if system.mode in CRF_MODES]
+CRF_SYSTEMS = [n for n, each in SYSTEMS.items() if each.mode in CRF_MODES and not each.needs_target]
 PROPOSED = ("kd-l", "daume")  # by the paper. A report focuses on the first of them that it has
+_OTHER_NAMES = {
+    "all": CRF_SYSTEMS,
+    "none": [],
+    "daume-2007": ["srconly", "noadapt", "union", "weighted", "pred", "linint", "prior", "daume"],
+    "tgtonly": ["noadapt"],
+    "augment": ["daume"],
+}
 
 
-def title_of(name: str) -> str:
-    return SYSTEMS[name].title if name in SYSTEMS else name
+class Entry(NamedTuple):
+    """A system with its settings: one column of the table."""
+
+    name: str  # of the system
+    title: str
+    recipe: Recipe
+
+    @property
+    def system(self) -> System:
+        return SYSTEMS[self.name]
+
+    def run(self, data: Experiment, job: Job, seed: int) -> Output:
+        title = f"{self.title}, {job.title}" if job.title else self.title
+        return self.system.run(data, self.recipe, job._replace(title=title), seed)
 
 
 def notes_on(names: list[str], n_domains: int) -> list[str]:
@@ -95,26 +104,62 @@ def notes_on(names: list[str], n_domains: int) -> list[str]:
     return notes
 
 
-def choose_systems(modes: str | Iterable[str] | None, neural: bool) -> list[str]:
+def choose_systems(modes: str | Iterable[str] | None, neural: bool, usual: list[str]) -> list[str]:
     """From names, or from one string with commas between them."""
     with_lstms = ["daume", *modes_with(backend="lstm")]
     if modes is None:
-        return with_lstms if neural else list(CRF_MODES)
+        return with_lstms if neural else usual
     if neural:
         raise SettingError(
             f"--neural is short for --modes {','.join(with_lstms)}, so give one of the two."
         )
     chosen: list[str] = []
     for given in modes.split(",") if isinstance(modes, str) else modes:
-        name = check_mode(given, [*SYSTEMS, "all"])
-        chosen += CRF_SYSTEMS if name == "all" else [name]
-    if not chosen:
-        raise SettingError("Name at least one mode.")
+        name = check_mode(given, [*SYSTEMS, *_OTHER_NAMES])
+        chosen += _OTHER_NAMES.get(name, [name])
     return list(dict.fromkeys(chosen))
 
 
-def check_options_are_used(names: list[str], options: TaggerOptions) -> None:
+def entries_for(
+    names: list[str], options: TaggerOptions, seed: int, encoding: str | None
+) -> dict[str, Entry]:
+    """Each system with each set of features, and with those of the options that its mode has."""
+    given: Any = options.features
+    sets = list(dict.fromkeys(given)) if isinstance(given, list | tuple) and given else [given]
+    _check_options_are_used(names, replace(options, features=sets[0]))
+    first: dict[str, Recipe] = {}  # of each back end. The others share its lexicons
+    entries = {}
+    for name in names:
+        system = SYSTEMS[name]
+        for features, label in zip(sets, _labels_of(sets), strict=True):
+            own = replace(options, seed=seed, features=features).for_mode(system.mode)
+            recipe = Recipe.of(own, encoding)
+            shared = first.setdefault(MODES[system.mode].backend, recipe)
+            recipe = replace(shared, options=recipe.options, features=recipe.features)
+            key, title = (
+                (f"{name}+{label}", f"{system.title}, {label}") if label else (name, system.title)
+            )
+            entries[key] = Entry(name, title, recipe.changed(**system.fixed))
+            if own.engine != "native" and system.needs_native_engine:
+                raise SettingError(f"CRFsuite can't train {name}, which needs --engine native.")
+    return entries
+
+
+def _labels_of(sets: list[Any]) -> list[str]:
+    """Built-in sets and files go by their names, unless those are alike, and text by number."""
+    if len(sets) == 1:
+        return [""]
+    stems = [Path(each).stem if isinstance(each, str | os.PathLike) else "" for each in sets]
+    return [
+        stem if stems.count(stem) == 1 and not set("[\n") & set(str(each)) else f"set {number}"
+        for number, (each, stem) in enumerate(zip(sets, stems, strict=True), 1)
+    ]
+
+
+def _check_options_are_used(names: list[str], options: TaggerOptions) -> None:
     systems = [SYSTEMS[name] for name in names]
+    for name in () if names else options.given():
+        raise SettingError(f"Nothing is trained, so {options.flag(name)} has no use. Add --modes.")
     options.check_used_by({system.title: system.mode for system in systems})
     for name in options.given():
         users = [each for each in systems if each.mode in (options.declared()[name].modes or MODES)]
@@ -122,33 +167,14 @@ def check_options_are_used(names: list[str], options: TaggerOptions) -> None:
             raise SettingError(f"{users[0].title} sets {options.flag(name)} for itself.")
 
 
-def recipes_for(
-    names: list[str], options: TaggerOptions, seed: int, encoding: str | None
-) -> dict[str, Recipe]:
-    """A recipe for each system, from those of the options that apply to its mode."""
-    first: dict[str, Recipe] = {}  # of each back end. The others share its templates and lexicons
-    recipes = {}
-    for name in names:
-        system = SYSTEMS[name]
-        own = replace(options, seed=seed).for_mode(system.mode)
-        if (backend := MODES[system.mode].backend) not in first:
-            first[backend] = Recipe.of(own, encoding)
-        recipes[name] = replace(first[backend], options=own.resolved()).changed(**system.fixed)
-        if own.engine != "native" and system.fixed.get("labels", "all") != "all":
-            raise SettingError(f"CRFsuite has no label mask, so {name} needs --engine native.")
-    return recipes
-
-
-def drop_unusable_resources(recipes: dict[str, Recipe], train: Corpus) -> dict[str, Recipe]:
+def drop_unusable_resources(entries: dict[str, Entry], train: Corpus) -> dict[str, Entry]:
     """Where only some of the systems can use a lexicon or vectors, take them from the others."""
-    if len({recipe.backend for recipe in recipes.values()}) == 1:
-        return recipes
-    unused = {
-        name: set(each.unused_resources(each.templates(train))) for name, each in recipes.items()
-    }
-    by_all = set.intersection(*unused.values())
+    recipes = {key: entry.recipe for key, entry in entries.items()}
+    unused = {key: set(r.unused_resources(r.templates(train))) for key, r in recipes.items()}
+    by_all = set.intersection(*unused.values()) if unused else set()
     return {
-        name: recipes[name].changed(**dict.fromkeys(own - by_all)) for name, own in unused.items()
+        key: entries[key]._replace(recipe=recipes[key].changed(**dict.fromkeys(own - by_all)))
+        for key, own in unused.items()
     }
 
 
@@ -168,25 +194,15 @@ def check_domains(names: list[str], experiment: Experiment) -> None:
         )
 
 
-class Trial(NamedTuple):
-    scores: Scores
-    tuned: list[dict[str, Any]] | None
-
-
-def try_system(name: str, data: Experiment, recipe: Recipe, job: Job, seed: int) -> Trial:
-    system = SYSTEMS[name]
-    title = f"{system.title}, {job.title}" if job.title else system.title
-    predictions, tuned = system.run(data, recipe, job._replace(title=title), seed)
-    return Trial(score(data.test, predictions), tuned)
-
-
-def try_systems(
-    recipes: dict[str, Recipe], data: Experiment, job: Job, seed: int
-) -> dict[str, Trial]:
-    """With one domain all the CRFs are the same model, so it is trained only once."""
-    trials: dict[str, Trial] = {}
-    for name, recipe in recipes.items():
-        is_twin = len(data.domains) == 1 and name in CRF_SYSTEMS
-        twins = [trials[other] for other in CRF_SYSTEMS if is_twin and other in trials]
-        trials[name] = twins[0] if twins else try_system(name, data, recipe, job, seed)
-    return trials
+def run_entries(
+    entries: dict[str, Entry], data: Experiment, job: Job, seed: int
+) -> Iterable[tuple[str, Output]]:
+    """With one domain, all the CRFs with the same features are one model, which is trained once."""
+    twins: dict[object, Output] = {}
+    for key, entry in entries.items():
+        if len(data.domains) == 1 and entry.name in CRF_SYSTEMS:
+            if entry.recipe.features not in twins:
+                twins[entry.recipe.features] = entry.run(data, job, seed)
+            yield key, twins[entry.recipe.features]
+        else:
+            yield key, entry.run(data, job, seed)

@@ -93,6 +93,8 @@ class DenseSource(Source):
             yield self._vectors(words.take(batch))
 
     def learn(self, words: Words) -> dict[str, list[str]]:
+        if self._name in self._lexicons.get("dense", {}):  # an earlier model's weights need its own
+            return {}
         sample = np.arange(0, len(words.tokens), 1 + int(words.starts[-1]) // _SAMPLE_TOKENS)
         vectors = np.concatenate(list(self._in_batches(words, sample)))
         self._lexicons.setdefault("dense", Projections())[self._name] = Projection.learn(vectors)

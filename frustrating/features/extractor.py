@@ -31,7 +31,7 @@ from frustrating.stored import between, check_form, names, one_of, require
 
 _BATCH_TOKENS = 500_000
 _FORM = {
-    "templates": [(str, [((str, str), between(FIRST, LAST))])],
+    "templates": [(str, [([str], between(FIRST, LAST))])],
     "spelling": {"language": one_of([*LANGUAGES, None]), "ignore_case": bool},
     "vocabularies": {str: names},
 }
@@ -51,12 +51,15 @@ class Extractor:
         self.templates, self.spelling, self.lexicons = templates, spelling, lexicons
         self.normalizer, self._vocabularies = normalizer, vocabularies
         properties = list(dict.fromkeys(atom.property for each in templates for atom in each.atoms))
-        self.columns = [asked.argument for asked in properties if asked.name in ("column", "dense")]
+        self.columns = list(
+            dict.fromkeys(filter(None, (asked.source_column for asked in properties)))
+        )
         typos = normalizer.vocabulary if Property("nearest") in properties else None
         context = Context(spelling, lexicons, vocabularies, typos)
         by_source: defaultdict[tuple[type[Source], object], list[Property]] = defaultdict(list)
         for asked in properties:
-            source = SOURCES[asked.name].source if asked.name in SOURCES else WordSource
+            name = "column" if asked.column else asked.name
+            source = SOURCES[name].source if name in SOURCES else WordSource
             by_source[source, source.key(asked)].append(asked)
         self._sources = [source(own, context) for (source, _), own in by_source.items()]
         self._dense_sources = {
@@ -80,9 +83,12 @@ class Extractor:
         lexicons: Lexicons,
         words: Words,
         normalizer: Normalizer,
+        earlier: "Extractor | None" = None,
     ) -> "Extractor":
-        """An extractor that knows the attributes of `words`."""
-        self = Extractor(templates, spelling, lexicons, {}, normalizer)
+        """An extractor that knows the attributes of `words`, and all of an `earlier` one's. That
+        one's templates must be among these."""
+        known = dict(earlier._vocabularies) if earlier else {}
+        self = Extractor(templates, spelling, lexicons, known, normalizer)
         for source in self._sources:
             self._vocabularies |= source.learn(words)
 
@@ -91,9 +97,19 @@ class Extractor:
                 self._encode(trie, words.take(batch))
 
         most = sum(len(template.atoms) - 1 for template in templates) * len(words.tokens.ids)
-        trie, _ = grow(self._bases[None], min(most, 1 << 21), add_conjunctions)
+        edges = np.empty(0, np.int64)
+        if earlier:
+            parents, symbols = np.divmod(earlier._trie.keys, 1 << 32)
+            edges = self.numbers_of(earlier)[parents] << 32 | symbols
+        trie, _ = grow(self._bases[None], min(most, 1 << 21), add_conjunctions, edges)
         self._trie = Trie.of(trie.n_roots, trie.edges())
         return self
+
+    def numbers_of(self, earlier: "Extractor") -> Ints:
+        """This one's number for each attribute of the extractor that it was fitted on."""
+        moves = np.array([self._bases[name] - base for name, base in earlier._bases.items()])
+        sizes = np.diff([*earlier._bases.values(), earlier.n_attributes])
+        return np.asarray(np.arange(earlier.n_attributes) + np.repeat(moves, sizes))
 
     def normalize(self, words: Words, kept: Bools | None) -> Normalized:
         return self.normalizer.normalize(words, kept)
@@ -147,7 +163,7 @@ class Extractor:
         return [
             self._bases[name] + self._values[asked].index(value)
             for name, ((asked, offset), *others) in self.templates
-            if not (offset or others) and asked.name in forms
+            if not (offset or others or asked.column) and asked.name in forms
             for value in (forms[asked.name], lower + CASELESS)
             if value in self._values[asked]
         ]

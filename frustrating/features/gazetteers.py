@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Ints
-from frustrating.corpus.column import Column, ColumnBuilder
+from frustrating.corpus.column import Column, ColumnBuilder, joined
 from frustrating.corpus.normalize import check_language, lower_case, plain_form
 from frustrating.corpus.tokenizers import pieces
 from frustrating.features.trie import Trie, child, grow
@@ -82,6 +82,19 @@ class Gazetteers:
             sizes.append(len(entries) - before)
         owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         return Gazetteers(sorted(lists), entries.build(), owners, language, folds)
+
+    def plus(self, other: "Gazetteers") -> "Gazetteers":
+        """The entries of both, with lists of one name merged. These match in every fold."""
+        names = sorted({*self.names, *other.names})
+        lists = [
+            np.array(list(map(names.index, each.names)), int)[each._index.lists]
+            for each in (self, other)
+        ]
+        folds = np.append(np.full_like(self._index.folds, -1), other._index.folds)
+        entries = joined([self._entries, other._entries])
+        return Gazetteers(
+            names, entries, np.concatenate(lists, dtype=np.int32), self._language, folds
+        )
 
     def match(
         self, tokens: Column, folds: Ints | None = None, spell: Callable[[str], bytes] | None = None

@@ -51,6 +51,16 @@ class Normalizer:
         )
         return Normalizer(learn_tokenizer(corpus.tokens, tokenizer), vocabulary, marks, language)
 
+    def plus(self, other: "Normalizer") -> "Normalizer":
+        """It splits text as this one does, and knows the words and marks of both."""
+        words = self.vocabulary and other.vocabulary and self.vocabulary.plus(other.vocabulary)
+        marks = (
+            self._marks
+            and other._marks
+            and Marks(sorted({*self._marks.rules, *other._marks.rules}))
+        )
+        return Normalizer(self.tokenizer, words, marks, self._language)
+
     def _respell(self, word: str) -> str:
         if self.vocabulary is None or lower_case(word, self._language) in self.vocabulary:
             return word

@@ -39,9 +39,16 @@ class WordCache(dict[str, Value]):
 class Property(NamedTuple):
     name: str
     argument: str = ""
+    column: str = ""  # the extra column that it is asked of, if not the words
+
+    @property
+    def source_column(self) -> str:
+        """The extra column that it needs, if any."""
+        return self.argument if self.name in ("column", "dense") else self.column
 
     def __str__(self) -> str:
-        return f"{self.name}({self.argument})" if self.argument else self.name
+        name = f"{self.column}.{self.name}" if self.column else self.name
+        return f"{name}({self.argument})" if self.argument else name
 
 
 class _Shapes(dict[int, str]):

@@ -185,17 +185,17 @@ class WordSource(Source):
 
 
 class ColumnSource(WordSource):
-    """An extra column of the data, whose values are taken as they are."""
+    """An extra column of the data, whose values have properties as words do."""
 
     @staticmethod
     def key(asked: Property) -> object:
-        return asked
+        return asked.source_column
 
     def __init__(self, properties: list[Property], context: Context) -> None:
         super().__init__(properties, context._replace(spelling=Spelling(None, False)))
 
     def read(self, words: Words) -> Lookup:
-        name = self._properties[0].argument
+        name = self._properties[0].source_column
         if name not in words.columns or isinstance(words.columns[name], VectorColumn):
             raise DataError(
                 f"This model needs the column {name!r} beside the tokens. Give it as a "

@@ -3,6 +3,7 @@
 lower[-2..2]                 a property at each of some offsets
 suffix(2,3)[0]               with arguments
 lower[-1] & shape[0]         a conjunction
+pos.prefix(2)[0]             a property of an extra column
 any lower[-5..-1]            a bag: the offset is forgotten
 optional gazetteer[0]        left out if what it needs was not given
 @scheme bilou                how the CRF spells spans
@@ -36,10 +37,11 @@ WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
 
 BUILT_IN = ("default", "paper", "plain")
 _ENDS = {"first": FIRST, "last": LAST}
-_ATOM = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?\s*(?:\[([^\[\]]*)\])?")
+_ATOM = re.compile(r"((?:\w+\.)?\w+)\s*(?:\(([^()]*)\))?\s*(?:\[([^\[\]]*)\])?")
 _RANGE = re.compile(r"([+-]?\d{1,9})(?:\s*\.\.\s*([+-]?\d{1,9}))?")
 _SETTINGS = {"@scheme": ("bio", "bilou"), "@case": ("adapt", "literal")}  # the default is first
 _ENCODER_LINES = ("encoder[0]", "encoder(64)[-1,1]")
+_OF_COLUMNS = ("lower", "prefix", "suffix", "shape", "long_shape", "digits", "length")
 _NAMED = tuple(name for name in SOURCES if name not in PLAIN + NUMBERED)  # these take names
 _BUILT_IN_PROPERTIES = PLAIN + NUMBERED + _NAMED
 
@@ -98,8 +100,7 @@ class Templates(NamedTuple):
         return any(atom.property.name in names for each in self.templates for atom in each.atoms)
 
     def use_column(self, name: str) -> bool:
-        asked = {atom.property for each in self.templates for atom in each.atoms}
-        return not asked.isdisjoint({("column", name), ("dense", name)})
+        return any(a.property.source_column == name for t in self.templates for a in t.atoms)
 
 
 def register_property(name: str, function: WordFunction) -> WordFunction:
@@ -217,6 +218,16 @@ def _numbers(text: str, least: int, what: str, most: int = MAX_OFFSET) -> range:
 
 def _properties(name: str, arguments: list[str], offer: Offer) -> Iterator[Property]:
     columns = [*offer.columns, *offer.vector_columns]
+    if "." in name:
+        column, name = name.split(".")
+        if column not in offer.columns:
+            raise _Unavailable(
+                f"{column!r} is not a column of the data. {suggest(column, columns)}"
+            )
+        if name.lower() not in _OF_COLUMNS and name not in REGISTERED:
+            raise TemplateError(f"a column has no {name!r}, only {listing(_OF_COLUMNS)}.")
+        yield from (each._replace(column=column) for each in _properties(name, arguments, offer))
+        return
     if name.lower() in _BUILT_IN_PROPERTIES:
         name = name.lower()
     elif name not in REGISTERED:

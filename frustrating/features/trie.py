@@ -13,6 +13,7 @@ from frustrating.kernels import int64, kernel, subroutine
 from frustrating.stored import array_of, check_form
 
 Result = TypeVar("Result")
+_NO_EDGES = np.empty(0, np.int64)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -61,9 +62,11 @@ class Trie(NamedTuple):
         return node, symbols
 
 
-def grow(n_roots: int, room: int, fill: Callable[[Trie], Result]) -> tuple[Trie, Result]:
+def grow(
+    n_roots: int, room: int, fill: Callable[[Trie], Result], keys: Ints = _NO_EDGES
+) -> tuple[Trie, Result]:
     """Run `fill`, which adds edges, on ever larger tries until they all fit."""
-    trie = Trie.of(n_roots, np.empty(0, np.int64), room + 1)
+    trie = Trie.of(n_roots, keys, room + 1)
     while True:
         result = fill(trie)
         if trie.n_edges[0] < len(trie.keys):

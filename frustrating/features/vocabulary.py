@@ -29,6 +29,12 @@ class Vocabulary:
         order = np.argsort(-counts, kind="stable").tolist()
         return Vocabulary([lowered.types[word] for word in order], int(np.sum(counts > 1)))
 
+    def plus(self, other: "Vocabulary") -> "Vocabulary":
+        repeated = dict.fromkeys(self.words[: self._n_repeated] + other.words[: other._n_repeated])
+        return Vocabulary(
+            list(dict.fromkeys([*repeated, *self.words, *other.words])), len(repeated)
+        )
+
     def __contains__(self, word: str) -> bool:
         return word in self._ranks
 

@@ -82,6 +82,7 @@ class Model(Predictor[Extractor]):
         and the training data."""
         super().__init__(submodels)
         self.given, self.about, self.guesser = given, about, guesser
+        self.n_added = len(about.get("adapted", []))
 
     def read(
         self,
@@ -98,7 +99,8 @@ class Model(Predictor[Extractor]):
         def words_of(numbers: Ints) -> Words:
             if len(self.submodels) == 1:
                 return Words(tokens if len(numbers) == len(tokens) else tokens.take(numbers), {})
-            extractors = [cast(Guesser, self.guesser).extractor] * len(numbers)
+            first = self.submodels[0].encoder if self.n_added else None
+            extractors = [first or cast(Guesser, self.guesser).extractor] * len(numbers)
             return Words(_split([sentences[n] for n in numbers.tolist()], extractors)[0], {})
 
         choice = self.choose(domains, len(sentences), words_of, unknown, always)
@@ -158,6 +160,7 @@ class Model(Predictor[Extractor]):
         check_form(state, _FORM)
         about, given = state["about"], load_lexicons(state["lexicons"])
         check_form(about.get("tuned", []), [_TUNED_FORM], "tuned")
+        check_form(about.get("adapted", []), strings, "adapted")
         try:
             TaggerOptions.among(about).resolved()
         except SettingError as error:

@@ -46,6 +46,7 @@ Domains = Iterable[Any] | Choice | None
 
 class Predictor(Generic[AnyEncoder]):
     guesser: Guesser | None = None
+    n_added = 0  # submodels, by adapting
 
     def __init__(self, submodels: Sequence[Submodel[AnyEncoder]]) -> None:
         self.submodels = submodels
@@ -66,11 +67,14 @@ class Predictor(Generic[AnyEncoder]):
     def block_owners(self, space: LabelSpace) -> dict[int, str | None]:
         """The domain that each of a submodel's blocks belongs to, or `None` if it is shared."""
         owners = {own_block(number): name for number, name in enumerate(space.domains)}
-        return {SHARED: space.domains[0] if len(self.submodels) > 1 else None, **owners}
+        is_shared = space is self.submodels[0].space and self.has_shared_weights
+        return {SHARED: None if is_shared else space.domains[0], **owners}
 
     @property
     def has_shared_weights(self) -> bool:
-        return len(self.submodels) == 1 and isinstance(self.submodels[0].scorer, FeatureWeights)
+        """They are the first submodel's. Any others are of domains that were added to it."""
+        is_whole = len(self.submodels) == 1 + self.n_added
+        return is_whole and isinstance(self.submodels[0].scorer, FeatureWeights)
 
     def check_it_can_guess(self) -> None:
         if self.guesser is None and len(self.domains) > 1:

@@ -35,6 +35,12 @@ class Tagged(NamedTuple):
     def spans(self, confidence: bool) -> list[Span]:
         return spans_in_text(self.analysis, self.text, self.offsets, confidence)
 
+    def columns(self) -> list[list[str]]:
+        """The tokens, the input's tags if it has one for each, and ours."""
+        theirs = self.record.tags or self.record.fields.get("tags")
+        fits = isinstance(theirs, list) and len(theirs) == len(self.tokens)
+        return [self.tokens, *([list(map(str, theirs or ()))] if fits else []), self.analysis.tags]
+
     def to_dict(self, extras: Extras) -> dict[str, Any]:
         """The input's own fields, then ours. One that we would replace is kept as input_NAME."""
         record, domain, guess, text, tokens, _, analysis = self

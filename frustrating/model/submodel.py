@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
@@ -56,20 +56,11 @@ class Encoder(Protocol):
 
 
 class Scorer(ABC):
-    """What a back end has learned."""
-
-    n_weights: int
+    """What gives each token a score for each label."""
 
     @abstractmethod
     def scores(self, view: int, batch: Any) -> Floats:
         """(tokens, the view's labels or more)."""
-
-    @abstractmethod
-    def state(self) -> dict[str, Any]: ...
-
-    @classmethod
-    @abstractmethod
-    def from_state(cls, state: Any, encoder: Any, space: "LabelSpace", mode: str) -> Self: ...
 
     def use_device(self, device: str | None) -> None:
         if device is not None:
@@ -80,7 +71,20 @@ class Scorer(ABC):
         return nullcontext(jobs)
 
 
-class FeatureWeights(Scorer):
+class StoredScorer(Scorer):
+    """What a back end has learned."""
+
+    n_weights: int
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]: ...
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: Any, encoder: Any, space: "LabelSpace", mode: str) -> Self: ...
+
+
+class FeatureWeights(StoredScorer):
     """A CRF's scores: the sum of each token's attributes' weights, in the view's blocks."""
 
     def __init__(self, encoder: Encoder, weights: Weights, space: "LabelSpace") -> None:
@@ -227,7 +231,11 @@ class Submodel(NamedTuple, Generic[AnyEncoder]):
     def state(self) -> dict[str, Any]:
         """All but the encoder's."""
         outcome = self.outcome._asdict()
-        return {"space": self.space.state(), "scorer": self.scorer.state(), "outcome": outcome}
+        return {
+            "space": self.space.state(),
+            "scorer": cast(StoredScorer, self.scorer).state(),
+            "outcome": outcome,
+        }
 
     @staticmethod
     def from_state(state: dict[str, Any], encoder: Any, mode: str) -> "Submodel[Any]":

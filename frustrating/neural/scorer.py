@@ -12,7 +12,7 @@ from frustrating.arrays import Floats
 from frustrating.errors import MAX_HIDDEN_SIZE
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
-from frustrating.model.submodel import LabelSpace, Scorer
+from frustrating.model.submodel import LabelSpace, StoredScorer
 from frustrating.neural.devices import choose_device, torch_threads
 from frustrating.neural.inputs import Inputs
 from frustrating.neural.network import Network, Shape
@@ -28,7 +28,7 @@ _FORM = {
 }
 
 
-class NetworkScorer(Scorer):
+class NetworkScorer(StoredScorer):
     def __init__(self, extractor: Extractor, network: Network) -> None:
         self._extractor, self.network = extractor, network
         self.n_weights = sum(each.numel() for each in network.parameters())

@@ -14,8 +14,8 @@ from frustrating.evaluation.results import SOURCE_ONLY, Curves, Results
 from frustrating.text import printable
 
 _BETTER, _WORSE, _UNSURE = "#0b6bb5", "#c8500a", "#7d8590"
-_COLOURS = ("#7d8590", "#c8500a", "#0b6bb5", "#008a62", "#b0569a", "#9a6700")
-_MARKERS = "s^oDv"  # one fewer than the colours, so that no two lines have the same pair
+_COLOURS = ("#7d8590", "#c8500a", "#0b6bb5", "#008a62", "#b0569a", "#9a6700", "#1f2328", "#6f42c1")
+_MARKERS = "s^oDvPX"  # one fewer than the colours, so that no two lines have the same pair
 _LONGEST_NAME = 22
 _STYLE = {
     "axes.edgecolor": "#d0d7de",
@@ -78,7 +78,7 @@ def curve_chart(results: Results, curves: Curves) -> bytes:
             curves.modes.items(), cycle(_COLOURS), cycle(_MARKERS)
         ):
             sizes = [point.size for point in points]
-            means = np.array([point.mean for point in points])
+            means = np.array([point.mean for point in points], float)
             spreads = np.array([point.spread or 0 for point in points])
             label = results.titles[mode]
             axes.plot(sizes, means, color=colour, marker=marker, markersize=4, label=label)
@@ -86,7 +86,8 @@ def curve_chart(results: Results, curves: Curves) -> bytes:
                 sizes, means - spreads, means + spreads, color=colour, alpha=0.15, lw=0
             )
         axes.axhline(curves.source_only, color="#1f2328", ls="--", lw=1, label=SOURCE_ONLY)
-        axes.set_xscale("log")
+        # Size 0 stands one step to the left of the smallest sample.
+        axes.set_xscale("symlog", linthresh=min(filter(None, sizes)), linscale=0.45)
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
         axes.minorticks_off()
         axes.set(xlabel=f"Training sentences of {_short(curves.target)}", ylabel=results.metric)

@@ -10,11 +10,10 @@ from frustrating.evaluation.results import Results
 from frustrating.evaluation.significance import Gain
 from frustrating.files import PathLike
 from frustrating.reports import score_tables
-from frustrating.reports.export import CsvRow, Exportable, render_html
+from frustrating.reports.export import CsvRow, Exportable, render_html, slot_hues
 from frustrating.reports.table import Table
 
 _EXAMPLES = 6
-_GOLDEN_ANGLE = 137.5  # steps of it keep the hues of neighbouring slots apart
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,31 +22,40 @@ class Comparison(Results, Exportable):
     inputs: Sequence[PathLike]
 
     def tables(self) -> list[Table]:
-        """The scores by domain, then the overall gains and the curves if there are any."""
+        """The scores by domain, then the overall gains, and any folds or curves."""
         tables = [score_tables.domain_table(self)]
         if self.has_gains:
             tables.append(score_tables.gain_table(self, self.total_lines()))
+        if self.folds:
+            tables.append(score_tables.fold_table(self))
         if self.curves:
             tables.append(score_tables.curve_table(self, self.curves))
         return tables
 
+    def latex_tables(self) -> list[Table]:
+        return [*self.tables(), score_tables.slot_table(self)]
+
     def csv_rows(self) -> Iterator[CsvRow]:
         """A plain rectangle, so the signature is a column rather than a comment."""
         gains = [f"{self.titles[system]} {part}" for system in self.gains for part in Gain._fields]
-        yield ["Domain", *self.titles.values(), "Support", *gains, "Signature"]
+        yield ["Domain", *self.titles.values(), "Support", *gains, "Signature", "Kind"]
         signature = f"{self.signature} metric={self.metric} baseline={self.baseline}"
-        for line in self.domain_lines() + self.total_lines() + self.guess_lines():
+        kinds = {
+            "domain": self.domain_lines(),
+            "total": self.total_lines() + self.guess_lines(),
+            "slot": self.slot_lines(),
+        }
+        for kind, line in ((kind, line) for kind, lines in kinds.items() for line in lines):
             numbers = [*line.scores.values(), line.support]
             for gain in line.gains.values():
                 numbers += gain or [None] * len(Gain._fields)
-            yield [line.name, *(number and round(number, 4) for number in numbers), signature]
+            yield [line.name, *(number and round(number, 4) for number in numbers), signature, kind]
 
     def to_html(self) -> str:
         """The full report: one file, with no script and nothing to fetch."""
         from frustrating.reports.charts import curve_chart, gain_chart  # slow to import
 
         focus, curves = self.focus, self.curves
-        slots = sorted({slot for scores in self.modes.values() for slot in scores.slots})
         charted = sorted(self.gains, key=lambda system: system != focus) if self.has_gains else []
         return render_html(
             "report",
@@ -59,13 +67,16 @@ class Comparison(Results, Exportable):
             curve_table=curves and score_tables.curve_table(self, curves),
             curve_chart=curves and _data_url(curve_chart(self, curves)),
             slots=score_tables.slot_table(self),
-            confusions=score_tables.confusion_table(self),
+            confusions=score_tables.confusion_table(
+                {self.titles[n]: s for n, s in self.modes.items()}
+            ),
+            folds=self.folds and score_tables.fold_table(self),
             duels=[
                 (_wins(self, focus, rival), _wins(self, rival, focus))
                 for rival in self.modes
                 if rival != focus
             ],
-            hues={slot: round(number * _GOLDEN_ANGLE) % 360 for number, slot in enumerate(slots)},
+            hues=slot_hues(slot for scores in self.modes.values() for slot in scores.slots),
         )
 
 

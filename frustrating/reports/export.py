@@ -51,14 +51,19 @@ class Exportable(ABC):
     def save(self, path: PathLike) -> None:
         """The name's ending chooses the format."""
         self.check_outputs([path], self.inputs)
-        write = getattr(self, self.WRITERS[Path(path).suffix.lower()])
-        write_atomically(path, [write().encode()])
+        writer = self.WRITERS[Path(path).suffix.lower()]
+        text = self.to_latex(Path(path).stem) if writer == "to_latex" else getattr(self, writer)()
+        write_atomically(path, [text.encode()])
 
     def to_markdown(self) -> str:
         return "\n".join(map(_markdown, self.tables()))
 
-    def to_latex(self) -> str:
-        return to_latex(self.tables())
+    def latex_tables(self) -> list[Table]:
+        return self.tables()
+
+    def to_latex(self, name: str = "") -> str:
+        """The `name` starts each table's label."""
+        return to_latex(self.latex_tables(), name)
 
     def to_csv(self) -> str:
         file = io.StringIO()
@@ -101,6 +106,11 @@ def _csv_text(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running the text as a formula."""
     is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠"))
     return printable(f"'{text}" if is_formula else text)
+
+
+def slot_hues(slots: Iterable[str]) -> dict[str, int]:
+    """Steps of the golden angle keep the colours of neighbouring slots apart."""
+    return {slot: round(number * 137.5) % 360 for number, slot in enumerate(sorted(set(slots)))}
 
 
 def render_html(template: str, **values: object) -> str:

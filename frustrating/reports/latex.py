@@ -1,5 +1,7 @@
 """Tables as booktabs LaTeX that compiles with any engine, whatever the names in them."""
 
+import re
+
 from frustrating.corpus.normalize import compose
 from frustrating.reports.table import DAGGER, Row, Table
 from frustrating.text import printable
@@ -27,15 +29,17 @@ _IN_DEFAULT_FONTS = set(map(chr, [*range(0x7F), *range(0xC0, 0x17F)])) - set(
 )
 
 
-def to_latex(tables: list[Table]) -> str:
-    body = "\n".join(map(_table_environment, tables))
+def to_latex(tables: list[Table], name: str = "") -> str:
+    body = "\n".join(_table_environment(table, name) for table in tables)
     return _PREAMBLE + (_ANY_CHARACTER if r"\anychar" in body else "") + body
 
 
-def _table_environment(table: Table) -> str:
+def _table_environment(table: Table, name: str) -> str:
     columns = "".join("l" if n in table.text_columns else "r" for n in range(len(table.header)))
     lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}"]
     lines.append(rf"\caption{{{_escape(table.title)}}}")
+    words = re.findall("[a-z0-9]+", f"{name} {table.title.partition(',')[0]}".lower())
+    lines.append(rf"\label{{tab:{'-'.join(words)}}}")
     lines += [r"\smallskip", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
     lines.append(" & ".join(map(_escape, table.header)) + r" \\")
     for rows in filter(None, (table.rows, table.totals)):

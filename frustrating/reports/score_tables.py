@@ -2,8 +2,16 @@
 
 from collections.abc import Collection, Iterable
 
-from frustrating.evaluation.mistakes import count_confusions
-from frustrating.evaluation.results import GUESS_RATES, SOURCE_ONLY, Curves, Line, Results, marked
+from frustrating.evaluation.mistakes import at_thresholds, count_confusions
+from frustrating.evaluation.results import (
+    GUESS_RATES,
+    SOURCE_ONLY,
+    Curves,
+    Line,
+    Point,
+    Results,
+    marked,
+)
 from frustrating.evaluation.scores import Counts, Scores
 from frustrating.evaluation.significance import ALPHA, Gain
 from frustrating.reports.table import DAGGER, NO_SCORE, Row, Table, p_value, percent
@@ -61,7 +69,11 @@ def score_tables(scores: Scores) -> list[Table]:
         if scores.right_domains is not None
     ]
     return [
-        Table(slot_header, [row(*item, *slot_rates) for item in scores.slots.items()]),
+        Table(
+            slot_header,
+            [row(*item, *slot_rates) for item in scores.slots.items()],
+            title=f"By {slot_header[0].lower()}",
+        ),
         Table(
             domain_header,
             [
@@ -70,6 +82,7 @@ def score_tables(scores: Scores) -> list[Table]:
             ],
             [average, row("Micro", scores.total, *domain_rates), *guesses],
             _domain_notes([scores]),
+            title="By domain",
         ),
     ]
 
@@ -141,22 +154,52 @@ def curve_table(results: Results, curves: Curves) -> Table:
     )
 
 
+def fold_table(results: Results) -> Table:
+    rows = [
+        Row(f"Fold {number}", list(map(percent, scores)), _best(scores))
+        for number, scores in enumerate(zip(*results.folds.values(), strict=True), 1)
+    ]
+    points = [Point(0, [x for x in own if x is not None]) for own in results.folds.values()]
+    means = [point.mean for point in points]
+    return Table(
+        ["", *(results.titles[system] for system in results.folds)],
+        rows,
+        [
+            Row("Mean", list(map(percent, means)), _best(means)),
+            Row("Standard deviation", [percent(point.spread) for point in points]),
+        ],
+        title=f"Micro {results.metric} by fold",
+        is_ranked=len(results.folds) > 1,
+    )
+
+
+def threshold_table(scores: Scores) -> Table:
+    rows = [
+        Row(
+            f"{least:.2f}",
+            [
+                *map(percent, (own.precision if own.predicted else None, own.recall, own.f1)),
+                f"{own.predicted:,}",
+            ],
+        )
+        for least, own in at_thresholds(scores).items()
+    ]
+    header = ["Confidence, at least", "Precision", "Recall", "F1", "Kept"]
+    return Table(header, rows, title="Keeping only the surer predictions")
+
+
 def slot_table(results: Results) -> Table:
-    """The slots that the test part has, commonest first."""
-    rate = "f1" if results.has_spans else "recall"
-    slots = results[results.baseline].slots
-    rows = []
-    for slot in sorted(slots, key=lambda slot: -slots[slot].support):
-        if support := slots[slot].support:
-            scores = [getattr(scores.slots[slot], rate) for scores in results.modes.values()]
-            rows.append(Row(slot, [*map(percent, scores), f"{support:,}"], _best(scores)))
+    rows = [
+        Row(name, [*map(percent, scores.values()), f"{support:,}"], _best(scores.values()))
+        for name, support, scores, _ in results.slot_lines()
+    ]
     header = ["Slot" if results.has_spans else "Tag", *results.titles.values(), "Support"]
     return Table(header, rows, title="F1 by slot" if results.has_spans else "Accuracy by tag")
 
 
-def confusion_table(results: Results) -> Table:
-    """Each kind of mistake gets an equal share of the rows, or missed spans would take them all."""
-    counters = list(map(count_confusions, results.modes.values()))
+def confusion_table(systems: dict[str, Scores]) -> Table:
+    """By title. Each kind of mistake gets an equal share of rows, lest missed spans take all."""
+    counters = list(map(count_confusions, systems.values()))
     ranked = [confusion for confusion, _ in sum(counters[1:], counters[0]).most_common()]
     kinds = dict.fromkeys(confusion.kind for confusion in ranked)
     rows = []
@@ -170,8 +213,7 @@ def confusion_table(results: Results) -> Table:
             )
             for each in shown
         ]
-    header = ["Mistake", *results.titles.values()]
-    return Table(header, rows, title="The commonest confusions")
+    return Table(["Mistake", *systems], rows, title="The commonest confusions")
 
 
 def _best(scores: Iterable[float | None]) -> tuple[int, ...]:

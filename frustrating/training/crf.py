@@ -23,6 +23,7 @@ from frustrating.training.words import WordExamples
 log = logging.getLogger(__name__)
 
 _SOFT_LIMIT = 100  # the paper's cap on iterations, which leaves a large corpus far from the optimum
+_WARM_SOFT_LIMIT = 10  # from a source model, which is near it already
 
 
 class Method(NamedTuple):
@@ -34,9 +35,10 @@ class Method(NamedTuple):
 
 def train(groups: list[WordExamples], recipe: Recipe, job: Job) -> list[Submodel[Any]]:
     options, names = recipe.options, [each.name for each in fields(CRFSettings)]
+    soft_limit = _WARM_SOFT_LIMIT if job.source and not job.source.is_prior else _SOFT_LIMIT
     settings = CRFSettings(
         **{name: value for name, value in vars(options).items() if name in names},
-        soft_limit=None if options.max_iterations else _SOFT_LIMIT,
+        soft_limit=None if options.max_iterations else soft_limit,
     )
     crfsuite: dict[str, Any] | None = {} if options.engine == "crfsuite" else None
     return train_crfs(groups, Method(options.mode, settings, crfsuite, options.tune), job)
@@ -80,7 +82,7 @@ def _train_group(examples: Examples, method: Method, job: Job, runner: _Runner) 
             settings = choose_penalties(_Fitter(kept, method, runner).fit, dev, settings)
     fitter = _Fitter(examples, method, runner)
     submodel = fitter.fit(
-        settings, carry_over(job.previous, fitter.coded) if job.previous else None
+        settings, carry_over(job.previous, fitter.coded) if job.previous else fitter.coded.start
     )
     chosen = {"c2": settings.c2, "c2_domain": settings.c2_domain}
     return submodel._replace(tuned=chosen) if method.tune else submodel

@@ -11,16 +11,27 @@ from frustrating.arrays import Floats, Ints, group_by
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.readers.record import Record
-from frustrating.crf.problem import Problem, View
+from frustrating.crf.problem import Problem, View, Weights
 from frustrating.errors import DataError
 from frustrating.jobs import Report, no_report
 from frustrating.model.model import Model
 from frustrating.model.predictor import Predictor
-from frustrating.model.submodel import Batch, LabelSpace
+from frustrating.model.submodel import Batch, LabelSpace, Submodel
 from frustrating.training.gold import Gold
 from frustrating.training.small_domains import plausible_slots, shared_scale
 
 _HEAVIEST_SENTENCE = 1e9  # beside a much heavier one, other sentences are lost in rounding
+
+
+class SourceModel(NamedTuple):
+    """A CRF of other domains. A new one keeps its features, and starts from its weights.
+
+    If it is a prior, its data is gone: its lexicons are added to, and the penalty pulls toward its
+    shared weights. If not, its sentences are among the new ones, and it only saves time.
+    """
+
+    submodel: Submodel[Any]
+    is_prior: bool = False
 
 
 class Job(NamedTuple):
@@ -33,6 +44,7 @@ class Job(NamedTuple):
     report: Report = no_report
     title: str | None = None  # for the progress, if not the mode's
     learns_to_guess: bool = True  # the domain, where the options allow it
+    source: SourceModel | None = None
     teacher: Model | None = None
     unlabelled: Iterable[Record] | None = None  # for the teacher. By default, it gets variations
 
@@ -49,6 +61,8 @@ class Coded(NamedTuple):
     view_ids: Ints  # (sentences,)
     units: Floats | None = None  # as in `Problem`
     unseen_scale: float = 1.0  # as in `LabelSpace`
+    start: Weights | None = None  # a source model's
+    prior: Weights | None = None
 
     def problem(self) -> Problem:
         return Problem(
@@ -61,6 +75,7 @@ class Coded(NamedTuple):
             view_ids=self.view_ids,
             sentence_weights=self.weights,
             units=self.units,
+            prior=self.prior,
         )
 
     def space(self, transitions: Floats) -> LabelSpace:

@@ -1,5 +1,6 @@
 """The labels that a CRF is trained toward, from the tags that users give."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,16 @@ class Gold(NamedTuple):
     seen: Bools | None = None  # as in `Labeller`
 
     @staticmethod
-    def from_spans(tags: Column, scheme: Scheme, inner_name: str) -> "Gold":
-        """The tags' spans, spelt anew. Any tag scheme thus trains the same weights."""
+    def from_spans(
+        tags: Column, scheme: Scheme, inner_name: str, known: Sequence[str] = ()
+    ) -> "Gold":
+        """The tags' spans, spelt anew. Any tag scheme thus trains the same weights.
+
+        The `known` labels exist whether or not a tag has them.
+        """
         if not scheme.has_spans:
             tags = tags.renamed(tags.types)
-            return Gold(*_code(tags.ids, _alone(tags.types)), scheme, scheme)
+            return Gold(*_code(tags.ids, _alone(tags.types), known), scheme, scheme)
         inner = Scheme(inner_name)
         spelt = find_spans(tags, scheme).spell(inner)
         ids, choices = spelt.ids, _alone(spelt.types)
@@ -38,7 +44,7 @@ class Gold(NamedTuple):
             ids = np.where(unsure, len(choices) + tags.ids, ids)
             choices += [_fitting(tag, scheme, inner) for tag in tags.types]
         # "O" always exists, so that any sentence has a legal path, and is first, to win ties.
-        return Gold(*_code(ids, choices, first=(inner.outside,)), scheme, inner)
+        return Gold(*_code(ids, choices, first=(inner.outside, *known)), scheme, inner)
 
     @staticmethod
     def as_they_come(tags: Column, scheme: Scheme) -> "Gold":
@@ -88,7 +94,7 @@ def _fitting(tag: str, scheme: Scheme, inner: Scheme) -> tuple[str, ...]:
 
 
 def _code(
-    ids: Ints, choices: list[tuple[str, ...]], first: tuple[str, ...] = ()
+    ids: Ints, choices: list[tuple[str, ...]], first: Sequence[str] = ()
 ) -> tuple[list[str], Ints, Bools]:
     """Token t may have any label in `choices[ids[t]]`. An empty choice allows them all."""
     used = [choices[index] for index in np.flatnonzero(np.bincount(ids)).tolist()]

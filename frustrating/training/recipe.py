@@ -14,6 +14,7 @@ from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.normalize import check_language
 from frustrating.corpus.schemes import find_spans
 from frustrating.errors import SettingError, import_extra
+from frustrating.features.crfpp import is_crfpp, translate
 from frustrating.features.gazetteers import Gazetteers
 from frustrating.features.registry import RESOURCES, FileSettings, Offer, gazetteer_lists
 from frustrating.features.sources import Lexicons
@@ -43,6 +44,14 @@ class Recipe:
             import_module("frustrating.neural.devices").choose_device(options.device)
         features = FeatureSet.load(options.features or "", encoding, backend.templates_prefix)
         return Recipe(options, features, encoding)
+
+    @staticmethod
+    def of_model(model: Model) -> "Recipe":
+        """It shares the model's lexicons."""
+        recipe = Recipe.of(TaggerOptions(**options_of(model)))
+        for name in recipe.resources:
+            recipe._read[name] = {each: model.given[each] for each in RESOURCES[name].properties}
+        return recipe
 
     def changed(self, **options: Any) -> "Recipe":
         """With other values for some options, which are not checked again."""
@@ -103,12 +112,19 @@ class Recipe:
             *(each for each in paths if isinstance(each, str | os.PathLike)),
         ]
 
+    def translated(self, corpus: Corpus) -> "Recipe":
+        """With any CRF++ templates put in our syntax, which names the columns that they number."""
+        if not is_crfpp(self.features.text):
+            return self
+        text = translate(self.features.text, self.features.source, list(corpus.columns))
+        return replace(self, features=self.features._replace(text=text))
+
     def templates(self, corpus: Corpus, lenient: bool = False) -> Templates:
         slots = find_spans(corpus.tags, corpus.scheme).slots
         vectors = [name for name, each in corpus.columns.items() if isinstance(each, VectorColumn)]
         columns = [name for name in corpus.columns if name not in vectors]
         offer = Offer(self.lexicons, self.options.language, columns, slots, vectors)
-        return parse_templates(self.features, offer, lenient)
+        return parse_templates(self.translated(corpus).features, offer, lenient)
 
     def unused_resources(self, templates: Templates) -> list[str]:
         return [

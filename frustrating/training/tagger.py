@@ -41,9 +41,10 @@ def _train(
         "tokens": len(corpus.tokens.ids),
         "hash": corpus.fingerprint(),
     }
-    own_recipe, recipe = recipe, recipe.with_gazetteers_of(corpus)
+    own_recipe, recipe = recipe, recipe.translated(corpus).with_gazetteers_of(corpus)
     templates = recipe.templates(corpus)
-    _check_resources(own_recipe, templates, corpus)
+    if not job.source:
+        _check_resources(own_recipe, templates, corpus)
     used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}
     corpus, options = replace(corpus, columns=used), recipe.options
     _, sample_weight = usable_sentences(corpus.tokens.starts, sample_weight)
@@ -64,7 +65,7 @@ def _train(
     if job.dev is not None and len(set(examples.domains)) == 1:  # then it is whatever dev calls it
         job = job._replace(dev=replace(job.dev, domains=examples.domains[:1] * len(job.dev)))
 
-    groups = groups_of(options.mode, examples)
+    groups = groups_of(options.mode, examples._replace(source=job.source))
     if job.teacher and job.unlabelled is None:
         groups = with_variations(groups, job.teacher, job)
     for group in groups:

@@ -1,4 +1,4 @@
-"""An earlier model's weights, renumbered for a new one. They are matched by name."""
+"""Starting from an earlier model: its weights, renumbered for a new one."""
 
 from collections.abc import Iterable
 from itertools import count
@@ -10,23 +10,28 @@ from frustrating.adaptation import SHARED, own_block
 from frustrating.arrays import Ints
 from frustrating.crf.problem import Weights
 from frustrating.model.predictor import Predictor
+from frustrating.model.submodel import Submodel
 from frustrating.training.examples import Coded
 
 
 def carry_over(previous: Predictor[Any], coded: Coded) -> Weights | None:
-    """`None` if the earlier model has nothing for these domains."""
-    encoder, labels, domains = coded.encoder, coded.gold.labels, coded.domains
+    """From any model, by the attributes' names. `None` if it has nothing for these domains."""
+    domains = coded.domains
     related = [each for each in previous.submodels if set(each.space.domains) & set(domains)]
     if len(domains) > 1 and len(previous.submodels) == 1:
         related = list(previous.submodels)
     if not related:
         return None
-    old_encoder, old, weights = related[0].encoder, related[0].space, related[0].weights
-    new_attribute = _renumber(
-        map(old_encoder.describe, range(old_encoder.n_attributes)),
-        map(encoder.describe, range(encoder.n_attributes)),
-    )
-    new_label, new_domain = _renumber(old.labels, labels), _renumber(old.domains, domains)
+    old, new = related[0].encoder, coded.encoder
+    names = (map(each.describe, range(each.n_attributes)) for each in (old, new))
+    return renumbered(related[0], _renumber(*names), coded)
+
+
+def renumbered(old: Submodel[Any], new_attribute: Ints, coded: Coded) -> Weights:
+    """Labels and domains are matched by name, and weights that have no place are dropped."""
+    weights, labels = old.weights, coded.gold.labels
+    new_label = _renumber(old.space.labels, labels)
+    new_domain = _renumber(old.space.domains, coded.domains)
     new_block = np.array([SHARED, *(own_block(d) if d >= 0 else -1 for d in new_domain)])
 
     places = np.array(
@@ -37,7 +42,7 @@ def carry_over(previous: Predictor[Any], coded: Coded) -> Weights | None:
     transitions[np.ix_(new_label, new_label)] = weights.transitions
     attributes, blocks, kept_labels = places[:, kept]
     return Weights.sorted(
-        encoder.n_attributes,
+        coded.encoder.n_attributes,
         attributes,
         blocks,
         kept_labels,

@@ -22,10 +22,11 @@ from frustrating.features.normalizer import Normalizer
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import Templates
 from frustrating.features.vocabulary import Vocabulary
-from frustrating.training.examples import Coded, choose_views
+from frustrating.training.examples import Coded, SourceModel, choose_views
 from frustrating.training.gold import Gold
 from frustrating.training.recipe import Recipe
 from frustrating.training.small_domains import shared_scale
+from frustrating.training.warm_start import renumbered
 
 log = logging.getLogger(__name__)
 
@@ -48,37 +49,54 @@ class WordExamples(NamedTuple):
     weights: Floats
     recipe: Recipe
     variations: Variations | None = None
+    source: SourceModel | None = None
 
     @property
     def domains(self) -> list[str]:
         return self.corpus.domains
 
     def take(self, sentences: Ints) -> "WordExamples":
-        return WordExamples(self.corpus.take(sentences), self.weights[sentences], self.recipe)
+        corpus, weights = self.corpus.take(sentences), self.weights[sentences]
+        return WordExamples(corpus, weights, self.recipe, source=self.source)
 
     def coded(self) -> Coded:
-        corpus, options, lexicons = self.corpus, self.recipe.options, self.recipe.lexicons
+        corpus, options, source = self.corpus, self.recipe.options, self.source
         spans, language = find_spans(corpus.tags, corpus.scheme), options.language
-        # The whole corpus has passed the check, but one domain may lack a slot that is named.
-        templates = self.recipe.templates(corpus, lenient=True)
-        lowered, folds = self.lowered(), None
+        earlier: Extractor | None = source.submodel.encoder if source else None
+        prior = source.submodel if source and source.is_prior else None
+        templates, lowered, folds = self._templates(), self.lowered(), None
+        lexicons = (earlier.lexicons if earlier else {}) | self.recipe.lexicons
         if templates.use("cluster") and "cluster" not in lexicons:
             lexicons["cluster"] = brown_clusters(lowered, _CLUSTERS, min_count=_MIN_COUNT)
         if templates.use("seen_as"):
-            lexicons["seen_as"], folds = induce_gazetteers(lowered, spans, language)
+            values, folds = induce_gazetteers(lowered, spans, language)
+            is_added = prior and "seen_as" in lexicons
+            lexicons["seen_as"] = lexicons["seen_as"].plus(values) if is_added else values
 
         words, tags, weights, rows, spelling = self._as_read(templates, lowered, folds)
         vocabulary = None if options.paper else Vocabulary.of(lowered)
         normalizer = Normalizer.learn(corpus, spans, vocabulary, options.tokenizer, language)
-        extractor = Extractor.fit(templates.templates, spelling, lexicons, words, normalizer)
-        gold = Gold.from_spans(tags, corpus.scheme, templates.scheme)
+        normalizer = prior.encoder.normalizer.plus(normalizer) if prior else normalizer
+        extractor = Extractor.fit(
+            templates.templates, spelling, lexicons, words, normalizer, earlier
+        )
+        gold = Gold.from_spans(
+            tags, corpus.scheme, templates.scheme, prior.space.labels if prior else ()
+        )
         domains, views, view_ids = choose_views(
             options.mode, options.labels, gold, corpus.domains, corpus.tokens.lengths
         )
         unseen_scale = shared_scale(0) if options.labels == "auto" else 1.0
-        return Coded(
+        coded = Coded(
             extractor, words, gold, weights, domains, views, view_ids[rows], None, unseen_scale
         )
+        return _on_top_of(source, coded) if source else coded
+
+    def _templates(self) -> Templates:
+        # The whole corpus has passed the check, but one domain may lack a slot that is named.
+        own = self.recipe.templates(self.corpus, lenient=True)
+        earlier = self.source.submodel.encoder.templates if self.source else []
+        return own._replace(templates=list(dict.fromkeys([*earlier, *own.templates])))
 
     def _as_read(
         self, templates: Templates, lowered: Column, folds: Ints | None = None
@@ -87,13 +105,16 @@ class WordExamples(NamedTuple):
         their originals' numbers."""
         corpus, options = self.corpus, self.recipe.options
         ignore_case = options.ignore_case or case.has_one_case(corpus.tokens, options.paper)
-        adapts = templates.adapt_to_case and not ignore_case
-        spelling = Spelling(options.language, ignore_case, adapts)
+        spelling = Spelling(
+            options.language, ignore_case, templates.adapt_to_case and not ignore_case
+        )
+        spelling = self.source.submodel.encoder.spelling if self.source else spelling
+        adapts = spelling.adapt_to_case
         words, tags, weights = Words(corpus.tokens, corpus.columns), corpus.tags, self.weights
         rows: Ints = np.arange(len(corpus))
         if adapts:
             rows, caseless, factors, common_words = case.with_copies(corpus.tokens, lowered)
-            spelling = spelling._replace(common_words=common_words)
+            spelling = spelling if self.source else spelling._replace(common_words=common_words)
             words = words.take(rows)._replace(caseless=caseless)
             tags, weights = tags.take(rows), weights[rows] * factors
         if more := self.variations:
@@ -115,8 +136,7 @@ class WordExamples(NamedTuple):
         """Run any encoder now. Threads that asked for vectors in turn would batch the sentences
         differently from run to run, which changes their last digits."""
         if encoder := self.recipe.lexicons.get("encoder"):
-            templates = self.recipe.templates(self.corpus, lenient=True)
-            words, *_, spelling = self._as_read(templates, self.lowered())
+            words, *_, spelling = self._as_read(self._templates(), self.lowered())
             encoder.prepare(as_encoded(words, spelling, encoder))
 
     def set_aside(self, dev: Corpus | None, share: float) -> tuple["WordExamples", Corpus | None]:
@@ -146,6 +166,15 @@ class WordExamples(NamedTuple):
         pairs = code(corpus.domains)[1][owners] * len(corpus.tags.types) + corpus.tags.ids
         held[owners[~np.isin(pairs, pairs[~held[owners]])]] = False
         return self.take(np.flatnonzero(~held)), corpus.take(np.flatnonzero(held)) or None
+
+
+def _on_top_of(source: SourceModel, coded: Coded) -> Coded:
+    old = source.submodel
+    weights = renumbered(old, coded.encoder.numbers_of(old.encoder), coded)
+    if not source.is_prior:
+        return coded._replace(start=weights)
+    prior = weights._replace(values=weights.values * old.space.unseen_scale)
+    return coded._replace(prior=prior, gold=coded.gold._replace(scheme=old.space.scheme))
 
 
 def folds_of(lowered: Column) -> Ints:

@@ -1,16 +1,16 @@
 import pytest
 
-from frustrating.experiments import systems
+from frustrating.experiments import methods
 
 
 @pytest.fixture
 def trainings(monkeypatch):
     """The corpus, recipe and dev part of each model that `compare` trains."""
-    calls, train_model = [], systems.train_model
+    calls, train_model = [], methods.train_model
 
-    def recording(corpus, recipe, job):
+    def recording(corpus, recipe, job, weights):
         calls.append((corpus, recipe, job.dev))
-        return train_model(corpus, recipe, job)
+        return train_model(corpus, recipe, job, weights)
 
-    monkeypatch.setattr(systems, "train_model", recording)
+    monkeypatch.setattr(methods, "train_model", recording)
     return calls

@@ -135,10 +135,11 @@ def test_curves_grow_the_target_alone(trainings, train):
         assert points[-1].mean == results[mode].domains["places"].f1
         assert points[1].spread == pytest.approx(np.std(points[1].scores, ddof=1))
 
-    *steps, (source, recipe, dev) = trainings[2:]
-    assert recipe.options.mode == "union"
-    assert "places" not in source.domains + dev.domains
-    assert len(source) == len(train) - whole
+    sources, steps = trainings[2:4], trainings[4:]
+    assert [recipe.options.mode for _, recipe, _ in sources] == ["union", "daume"]
+    for source, _, dev in sources:
+        assert "places" not in source.domains + dev.domains
+        assert len(source) == len(train) - whole
     samples = [
         {tuple(words) for words, d in zip(c.tokens, c.domains, strict=True) if d == "places"}
         for c, _, _ in steps
@@ -157,15 +158,21 @@ def test_a_sample_of_the_target_may_have_no_slots():
     ("options", "message"),
     [
         ({"modes": "duame"}, "Did you mean 'daume'"),
-        ({"modes": []}, "at least one mode"),
+        ({"modes": [], "features": None, "max_iterations": None}, "at least one mode"),
         ({"modes": "all", "engine": "crfsuite"}, "needs --engine native"),
         ({"baseline": "union-mask"}, "Unknown baseline"),
         ({"seed": -1}, "0 or more"),
         ({"n_jobs": 0}, "number of jobs"),
         ({"target": "place"}, "Did you mean 'places'"),
         ({"target": "places", "sizes": [9999]}, "training sentences"),
-        ({"target": "places", "runs": 101}, "from 1 to 100"),
-        ({"runs": 2}, "need --target"),
+        ({"target": "places", "runs": 101}, "from 0 to 100"),
+        ({"runs": 2}, "needs --target"),
+        ({"modes": "prior"}, "Prior needs a --target"),
+        ({"target": "places", "source": "places"}, "Unknown source domain"),
+        ({"folds": 3, "leave_one_out": True}, "don't go together"),
+        ({"folds": 1}, "2 or more"),
+        ({"folds": 3, "predictions": {"mine": []}}, "train anew"),
+        ({"modes": "none", "predictions": {"mine": []}}, "Nothing is trained, so --features"),
         ({"output": "table.pdf"}, "End it in .md"),
         ({"output": ["table.md", "missing/table.md"]}, "no folder"),
         ({"predictions": {"Daume": []}}, "is taken"),

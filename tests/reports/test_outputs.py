@@ -7,6 +7,8 @@ import re
 import shutil
 import subprocess
 from base64 import b64decode
+from dataclasses import replace
+from functools import partial
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -33,16 +35,9 @@ def hostile():
     """Each name is a domain, a slot and a word."""
     tags = [["O", f"B-{name}"] for name in NAMES]
     data = Corpus.of([["say", name] for name in NAMES] * 8, tags * 8, NAMES * 8)
-    return compare(
-        data,
-        data,
-        predictions={SYSTEM: [["O", "O"]] * len(data)},
-        target="$\\frac$",
-        sizes=[1],
-        runs=2,
-        features="plain",
-        n_jobs=1,
-    )
+    theirs = {SYSTEM: [["O", "O"]] * len(data)}
+    run = partial(compare, data, data, predictions=theirs, features="plain", n_jobs=1)
+    return replace(run(), curves=run(target="$\\frac$", sizes=[0, 1], runs=2).curves)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +86,7 @@ def test_csv(hostile):
     header, *rows = csv.reader(io.StringIO(hostile.to_csv()))
     assert {row[0].removeprefix("'") for row in rows} == {*SHOWN, "Average", "Micro"}
     assert not [text for text in header + [row[0] for row in rows] if text[0] in "=+-@"]
-    micro = dict(zip(header, rows[-1], strict=True))
+    micro = dict(zip(header, rows[len(NAMES) + 1], strict=True))
     assert (float(micro["Daume"]), float(micro[f"'{SYSTEM} gain"])) == (100, -100)
     assert micro["Signature"].startswith(hostile.signature)
 
