@@ -82,6 +82,11 @@ class Results:
         return bool(self.gains and self.modes[self.baseline].total.support)
 
     @property
+    def has_target(self) -> bool:
+        """Then there is one domain, and the totals would only repeat it."""
+        return self.settings["target"] is not None
+
+    @property
     def worse(self) -> list[str]:
         """The systems whose Micro is significantly below the baseline's."""
         micros = {system: gains.micro for system, gains in self.gains.items()}

@@ -105,7 +105,8 @@ def compare(
     entries = drop_unusable_resources(entries, experiment.train)
     schedule = _schedule(plan, experiment)
     curves = None
-    if entries and plan.target is not None and plan.runs != 0 and not plan.folds:
+    curved = {key: entry for key, entry in entries.items() if entry.name != "srconly"}  # it is flat
+    if curved and plan.target is not None and plan.runs != 0 and not plan.folds:
         curves = CurvePlan.of(experiment, plan.sizes, plan.runs)
     loaded = {name: _model_of(name, given) for name, given in models.items()}
     theirs = {name: _score_model(name, model, experiment, job) for name, model in loaded.items()}
@@ -122,7 +123,7 @@ def compare(
         learning_curves = None
         if curves:
             source_only = _source_only(entries, training, reading.encoding)
-            learning_curves = curves.run(entries, source_only, ours, job, plan.seed)
+            learning_curves = curves.run(curved, source_only, ours, job, plan.seed)
     scores = ours | theirs
     if saved:
         saved.keep_predictions(experiment.test, scores)

@@ -11,6 +11,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from frustrating.evaluation.results import SOURCE_ONLY, Curves, Results
+from frustrating.evaluation.significance import Gain
 from frustrating.text import printable
 
 _BETTER, _WORSE, _UNSURE = "#0b6bb5", "#c8500a", "#7d8590"
@@ -46,26 +47,43 @@ def _svg(figure: Figure) -> bytes:
 
 def gain_chart(results: Results, system: str) -> bytes:
     """Each domain's gain with its interval. All systems' charts have the same scale."""
-    domains = [line for line in results.domain_lines() if line.support]
-    lines = domains + results.total_lines()
-    heights = [*range(len(domains)), len(domains) + 0.5, len(domains) + 1.5]
-    extremes = [x for line in lines for gain in line.gains.values() if gain for x in gain[:3]]
-    with _figure(4.2, 0.6 + 0.21 * len(lines)) as figure:
+    domains, totals = (
+        [line for line in results.domain_lines() if line.support],
+        results.total_lines(),
+    )
+    everything = [gain for line in domains + totals for gain in line.gains.values()]
+    rows = [(line.name, line.gains[system]) for line in domains + totals]
+    return _intervals(rows, len(domains), everything, results.metric)
+
+
+def systems_chart(results: Results) -> bytes:
+    """Each system's overall gain with its interval."""
+    rows = [(results.titles[system], gains.micro) for system, gains in results.gains.items()]
+    return _intervals(rows, len(rows), [gain for _, gain in rows], results.metric)
+
+
+def _intervals(
+    rows: list[tuple[str, Gain | None]], n_plain: int, in_scale: list[Gain | None], metric: str
+) -> bytes:
+    """The rows after the first `n_plain` are totals."""
+    heights = [number + 0.5 * (number >= n_plain) for number in range(len(rows))]
+    extremes = [x for gain in in_scale if gain for x in gain[:3]]
+    with _figure(4.2, 0.6 + 0.21 * len(rows)) as figure:
         axes = figure.subplots()
         axes.axvline(0, color="#1f2328", linewidth=0.8)
-        for height, line in zip(heights, lines, strict=True):
-            if gain := line.gains[system]:
+        for height, (_, gain) in zip(heights, rows, strict=True):
+            if gain:
                 colour = (_BETTER if gain.gain > 0 else _WORSE) if gain.is_significant else _UNSURE
                 fill = colour if gain.is_significant else "white"
                 axes.plot([gain.low, gain.high], [height, height], color=colour, linewidth=1.6)
                 axes.plot(gain.gain, height, "o", color=colour, markerfacecolor=fill, markersize=5)
-        axes.set_yticks(heights, [_short(line.name) for line in lines])
-        for label in axes.get_yticklabels()[len(domains) :]:
+        axes.set_yticks(heights, [_short(name) for name, _ in rows])
+        for label in axes.get_yticklabels()[n_plain:]:
             label.set_fontweight("bold")
-        low, high = min(*extremes, -1), max(*extremes, 1)
+        low, high = min([*extremes, -1]), max([*extremes, 1])
         margin = (high - low) / 25
         axes.set(xlim=(low - margin, high + margin), ylim=(heights[-1] + 0.7, -0.7))
-        axes.set_xlabel(f"Gain in {results.metric}")
+        axes.set_xlabel(f"Gain in {metric}")
         axes.tick_params(length=0)
         axes.grid()
         return _svg(figure)

@@ -25,12 +25,16 @@ class Comparison(Results, Exportable):
         """The scores by domain, then the overall gains, and any folds or curves."""
         tables = [score_tables.domain_table(self)]
         if self.has_gains:
-            tables.append(score_tables.gain_table(self, self.total_lines()))
+            tables.append(self._overall_gains())
         if self.folds:
             tables.append(score_tables.fold_table(self))
         if self.curves:
             tables.append(score_tables.curve_table(self, self.curves))
         return tables
+
+    def _overall_gains(self) -> Table:
+        lines = self.domain_lines() if self.has_target else self.total_lines()
+        return score_tables.gain_table(self, lines)
 
     def latex_tables(self) -> list[Table]:
         return [*self.tables(), score_tables.slot_table(self)]
@@ -53,17 +57,21 @@ class Comparison(Results, Exportable):
 
     def to_html(self) -> str:
         """The full report: one file, with no script and nothing to fetch."""
-        from frustrating.reports.charts import curve_chart, gain_chart  # slow to import
+        from frustrating.reports.charts import curve_chart, gain_chart, systems_chart  # slow import
 
         focus, curves = self.focus, self.curves
         charted = sorted(self.gains, key=lambda system: system != focus) if self.has_gains else []
+        if self.has_target:
+            charts = {"Each system": systems_chart(self)} if charted else {}
+        else:
+            charts = {self.titles[system]: gain_chart(self, system) for system in charted}
         return render_html(
             "report",
             results=self,
             domains=score_tables.domain_table(self),
-            overall_gains=score_tables.gain_table(self, self.total_lines()),
+            overall_gains=self._overall_gains(),
             domain_gains=score_tables.gain_table(self, self.domain_lines()),
-            gain_charts={system: _data_url(gain_chart(self, system)) for system in charted},
+            gain_charts={title: _data_url(chart) for title, chart in charts.items()},
             curve_table=curves and score_tables.curve_table(self, curves),
             curve_chart=curves and _data_url(curve_chart(self, curves)),
             slots=score_tables.slot_table(self),

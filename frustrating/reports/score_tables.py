@@ -102,11 +102,12 @@ def domain_table(results: Results) -> Table:
         f"{DAGGER} Differs from {results.titles[results.baseline]} at p < {ALPHA}, by a paired "
         "randomisation test, with no correction for the number of tests."
     )
+    totals = [] if results.has_target else results.total_lines()
     notes = [significance] if results.gains else []
     return Table(
         ["Domain", *results.titles.values(), "Support"],
         list(map(row, results.domain_lines())),
-        list(map(row, results.total_lines() + results.guess_lines())),
+        list(map(row, totals + results.guess_lines())),
         [*notes, *results.notes, *_domain_notes(results.modes.values()), results.signature],
         title=f"{results[results.baseline].metric} by domain",
         is_ranked=len(results.modes) > 1,

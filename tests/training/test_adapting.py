@@ -33,7 +33,8 @@ def test_it_beats_training_alone_and_leaves_the_old_domains_be(mode, train, test
         ["O", "B-fruit", "O", "B-date"]
     ]
     assert (
-        tagger.set_params(unknown_domain="shared").tag("wake me tomorrow", "unheard of")[-1].label == "date"
+        tagger.set_params(unknown_domain="shared").tag("wake me tomorrow", "unheard of")[-1].label
+        == "date"
     )
 
 
