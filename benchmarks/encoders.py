@@ -47,7 +47,12 @@ def choice(data):
         new_texts = (f"{text} then" for text in texts)  # which an encoder hasn't met
         one = median_seconds(lambda: tagger.tag(next(new_texts)), 300)
         scores = (given.micro, guessed.micro, guessed.domain_accuracy)
-        costs = (f"{fit.seconds:.1f} s", f"{speed:,.0f}", f"{1000 * one:.2f}")
+        costs = (
+            f"{fit.seconds:.1f} s",
+            f"{fit.megabytes:,.0f}",
+            f"{speed:,.0f}",
+            f"{1000 * one:.2f}",
+        )
         return [
             title,
             *(f"{each:.1f}" for each in scores),
@@ -67,6 +72,7 @@ def choice(data):
         "F1, guessed",
         "Domains right",
         "`fit`",
+        "Its peak MB",
         "Tokens/s",
         "One text, ms",
         "Model, MB",

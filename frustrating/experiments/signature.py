@@ -47,7 +47,7 @@ def settings_of(
         "version": frustrating.__version__,
         **settings,
         **experiment.routing.given(),
-        "models": ",".join(f"{n}@{m.about['data']['hash']}" for n, m in models.items()) or None,
+        "models": ",".join(f"{n}@{m.checksum()[:8]}" for n, m in models.items()) or None,
         "target": plan.target,
         "folds": plan.folds,
         "leave_one_out": plan.leave_one_out or None,

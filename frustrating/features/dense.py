@@ -37,9 +37,11 @@ class Projection(NamedTuple):
 
     @staticmethod
     def learn(sample: Floats) -> "Projection":
-        centre, spreads = sample.mean(axis=0, dtype=float), sample.std(axis=0, dtype=float)
+        centre = sample.mean(axis=0, dtype=float).astype(np.float32)
+        standard = sample - centre
+        spreads = np.sqrt(np.einsum("td,td->d", standard, standard, dtype=float) / len(sample))
         factors = (spreads > 1e-6 * np.abs(centre)) / np.where(spreads > 0, spreads, 1)
-        standard = ((sample - centre) * factors).astype(np.float32)
+        standard *= factors
         most = min(int(np.clip(len(centre) // 2, 256, 384)), len(sample))
         axes, variances = main_axes(standard, most)
         kept = variances > 1e-5 * variances[0]
@@ -48,7 +50,7 @@ class Projection(NamedTuple):
         length = min(_LENGTH, np.sqrt(len(deviations)))
         scales = length / np.sqrt(deviations * deviations.sum()) / UNIT
         axes = factors[:, None] * axes[:, kept] * scales
-        return Projection(centre.astype(np.float32), axes.astype(np.float32))
+        return Projection(centre, axes.astype(np.float32))
 
     def apply(self, vectors: Floats) -> Ints:
         return np.asarray(np.rint((vectors - self.centre) @ self.axes).clip(-127, 127), np.int8)

@@ -115,8 +115,13 @@ class Extractor:
         return self.normalizer.normalize(words, kept)
 
     def encode(self, words: Words) -> TokenFeatures:
-        features = self._encode(self._trie, words)
-        return features._replace(dense=self._dense(words)) if self._dense_sources else features
+        features = self.sparse_features(words)
+        return (
+            features._replace(dense=self.dense_features(words)) if self._dense_sources else features
+        )
+
+    def sparse_features(self, words: Words) -> TokenFeatures:
+        return self._encode(self._trie, words)
 
     @cached_property
     def dense_attributes(self) -> Ints:
@@ -129,7 +134,7 @@ class Extractor:
     def _is_dense(self, template: Template) -> bool:
         return self._places[template.atoms[0].property][0] in self._dense_sources
 
-    def _dense(self, words: Words) -> DenseFeatures:
+    def dense_features(self, words: Words) -> DenseFeatures:
         projected = {
             number: source.project(words) for number, source in self._dense_sources.items()
         }

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import uint32, uint64
 
-from frustrating.arrays import Floats, Ints
+from frustrating.arrays import Floats, Ints, batches_of
 from frustrating.features.extractor import Extractor
-from frustrating.features.matrix import TokenFeatures
 from frustrating.features.sources import Words
 from frustrating.kernels import Fields, kernel, subroutine
-from frustrating.sparse import Rows, side_by_side
+from frustrating.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
 _DENSE_LENGTH = 0.7  # of the mean of an encoder's vectors, beside the bag
+_BATCH_TOKENS = 50_000
 
 
 class Guess(NamedTuple):
@@ -49,22 +49,37 @@ class Guesser(NamedTuple):
     weights: Rows  # (attributes + 1, domains). The last row is the bias
 
     def guess(self, words: Words) -> list[Guess]:
-        margins = margins_of(self._bags(words), self.weights[:], len(self.domains))
-        return [Guess(self.domains, row) for row in margins]
-
-    def _bags(self, words: Words) -> Fields:
         shown = self.extractor.normalize(words, None).words
-        return bags_of(self.extractor.encode(shown), shown.starts, self.importance)
+        return [Guess(self.domains, row) for row in self.margins(shown)]
+
+    def margins(self, shown: Words) -> Floats:
+        """(sentences, domains)."""
+        bags = bags_of(self.extractor, shown, self.importance)
+        margins = _margins(bags, self.weights[:], len(self.domains))
+        if len(self.extractor.dense_attributes):
+            margins += (
+                sentence_vectors(self.extractor, shown) @ self.weights.values[self.dense_places()]
+            )
+        return margins
+
+    def dense_places(self) -> Ints:
+        """(dense attributes, domains): where their weights are. They have one for every domain."""
+        firsts = self.weights.starts[self.extractor.dense_attributes]
+        return firsts[:, None] + np.arange(len(self.domains))
 
     def evidence(self, words: Words, domain: str) -> list[tuple[str, float]]:
         """What each attribute of one sentence adds to the domain's margin, the largest first."""
-        (_, attributes, values), weights = self._bags(words), self.weights
+        extractor, weights = self.extractor, self.weights
+        shown = extractor.normalize(words, None).words
+        _, attributes, values = bags_of(extractor, shown, self.importance)
+        attributes = np.append(attributes, extractor.dense_attributes)
+        values = np.append(values, sentence_vectors(extractor, shown))
         added: dict[str, float] = {}
         for attribute, value in zip(attributes.tolist(), values.tolist(), strict=True):
             own = slice(*weights.starts[attribute : attribute + 2])
             weight = weights.values[own][weights.indices[own] == self.domains.index(domain)].sum()
             is_bias = attribute == len(self.importance)
-            name = "bias" if is_bias else self.extractor.describe(attribute, whole=True)
+            name = "bias" if is_bias else extractor.describe(attribute, whole=True)
             added[name] = added.get(name, 0.0) + float(value * weight)
         return sorted(added.items(), key=lambda item: -item[1])
 
@@ -87,20 +102,28 @@ class Guesser(NamedTuple):
         starts = checked_starts(state["weights_per_attribute"], n_attributes + 1, len(values))
         weights = Rows(starts, check_indices(state["weight_domains"], len(domains)), values)
         fits = len(weights.indices) == len(values) and len(state["importance"]) == n_attributes
+        fits &= bool(np.all(np.diff(starts)[extractor.dense_attributes] == len(domains)))
         require(fits and domains and not extractor.columns, "the guesser's weights don't fit")
         return Guesser(extractor, domains, state["importance"], weights)
 
 
-def bags_of(features: TokenFeatures, starts: Ints, importance: Floats) -> Fields:
+def bags_of(extractor: Extractor, words: Words, importance: Floats) -> Fields:
     """The fields of `Rows` (sentences, attributes + 1). An attribute may repeat in a row."""
-    _, tokens, bundles, dense = features
-    bags = _bags(tokens[:], bundles[:], starts, importance)
-    if dense is None:
-        return bags
-    sums, spoken = np.zeros((len(starts) - 1, len(dense.attributes))), np.diff(starts) > 0
-    sums[spoken] = np.add.reduceat(dense.values, starts[:-1][spoken], dtype=np.int32)
-    sums *= _DENSE_LENGTH / np.linalg.norm(sums, axis=1, keepdims=True).clip(1)
-    return side_by_side(Rows(*bags), dense._replace(values=sums, unit=1.0).as_rows())[:]
+    _, tokens, bundles, _ = extractor.sparse_features(words)
+    return _bags(tokens[:], bundles[:], words.starts, importance)
+
+
+def sentence_vectors(extractor: Extractor, words: Words) -> Floats:
+    """(sentences, dense attributes): the direction of the mean of an encoder's vectors."""
+    sums = np.zeros((len(words.tokens), len(extractor.dense_attributes)), np.float32)
+    spoken = np.flatnonzero(words.tokens.lengths)
+    if sums.size and len(spoken):
+        for batch in batches_of(spoken, words.starts, _BATCH_TOKENS):
+            own = words.take(batch)
+            values = extractor.dense_features(own).values
+            sums[batch] = np.add.reduceat(values, own.starts[:-1], dtype=np.int32)
+        sums *= _DENSE_LENGTH / np.linalg.norm(sums, axis=1, keepdims=True).clip(1)
+    return sums
 
 
 @kernel
@@ -148,7 +171,7 @@ def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> No
 
 
 @kernel
-def margins_of(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
+def _margins(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
     """(sentences, domains)."""
     bags, weights = Rows(*bag_rows), Rows(*weight_rows)
     table = np.zeros((len(bags.starts) - 1, n_domains))

@@ -126,6 +126,10 @@ class Model(Predictor[Extractor]):
     def save(self, path: PathLike) -> None:
         write_archive(path, pack("tagger", self._state()))
 
+    def checksum(self) -> str:
+        """That of its file."""
+        return pack("tagger", self._state())[0][-32:].hex()
+
     @staticmethod
     def load(path: PathLike) -> "Model":
         return read_archive(path, "tagger", Model._from_state)

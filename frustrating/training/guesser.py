@@ -15,10 +15,11 @@ from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.corpus.column import code
 from frustrating.crf.lbfgs import Penalty, minimize
 from frustrating.crf.settings import CRFSettings
+from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.features.templates import FeatureSet
 from frustrating.kernels import kernel, subroutine
-from frustrating.model.guesser import Guesser, add_margins, bags_of, margins_of
+from frustrating.model.guesser import Guesser, add_margins, bags_of, sentence_vectors
 from frustrating.sparse import Rows
 from frustrating.training.words import WordExamples
 
@@ -39,33 +40,30 @@ def train_guesser(examples: WordExamples) -> Guesser:
     coded = examples._replace(corpus=replace(examples.corpus, columns={}), recipe=recipe).coded()
     extractor, words = coded.encoder, cast(Words, coded.batch)
     domains, domain_ids = code(examples.domains)
-    n_attributes, n_domains = extractor.n_attributes, len(domains)
-
-    features = extractor.encode(words)
-    bags = Rows(*bags_of(features, words.starts, np.ones(n_attributes)))
-    pairs = bags.indices.astype(np.int64) * n_domains + domain_ids[row_of_each(bags.starts)]
-    pairs, counts = np.unique(pairs, return_counts=True)
-    totals = np.bincount(pairs // n_domains, counts, n_attributes + 1).astype(float)
-    importance = _importance(pairs // n_domains, counts, totals, n_domains)[:-1]
-    bags = Rows(*bags_of(features, words.starts, importance))
-
-    full = np.flatnonzero(totals >= max(_FULL_ROW_COUNT, n_domains / 2))
-    rare_pairs = pairs[~np.isin(pairs // n_domains, full)]
-    pairs = np.sort(np.append(rare_pairs, full[:, None] * n_domains + np.arange(n_domains)))
-    attributes, owners = np.divmod(pairs, n_domains)
-    starts = starts_of(np.bincount(attributes, minlength=n_attributes + 1))
-    weights = Rows(starts, owners.astype(np.int32), np.zeros(len(pairs)))
+    n_attributes = extractor.n_attributes
+    guesser = _untrained(extractor, words, domains, domain_ids)
+    weights, dense_places = guesser.weights, guesser.dense_places()
+    bags, vectors = (
+        Rows(*bags_of(extractor, words, guesser.importance)),
+        sentence_vectors(extractor, words),
+    )
 
     # Each weight's steps are scaled by how sharply the loss curves along it.
     owners = row_of_each(bags.starts)
     squares = np.bincount(bags.indices, bags.values**2 * examples.weights[owners], n_attributes + 1)
-    scale = ((_C2 + squares[attributes]) ** -0.25).astype(np.float32)
-    penalty = Penalty(np.empty(0), np.full(len(pairs), _C2))
+    squares[extractor.dense_attributes] = np.einsum(
+        "s,sd,sd->d", examples.weights, vectors, vectors
+    )
+    scale = ((_C2 + squares[row_of_each(weights.starts)]) ** -0.25).astype(np.float32)
+    penalty = Penalty(np.empty(0), np.full(len(scale), _C2))
 
     def optimise(sentence_weights: Floats, iterations: int) -> None:
         def loss(vector: Floats, gradient: Floats) -> float:
             tried = weights._replace(values=vector)
-            return _loss(bags, domain_ids, sentence_weights, tried, n_domains, gradient)
+            table = vectors[: None if vectors.size else 0] @ vector[dense_places].astype(np.float32)
+            value = _loss(bags, domain_ids, sentence_weights, tried, table, gradient)
+            gradient[dense_places] = vectors[: len(table)].T @ table
+            return value
 
         settings = CRFSettings(max_iterations=iterations)
         minimize(loss, weights.values, penalty, scale, settings, lambda iteration, loss: None)
@@ -77,13 +75,31 @@ def train_guesser(examples: WordExamples) -> Guesser:
         optimise(kept, _ITERATIONS)
         # As in new text, an attribute that training never saw is left out of the bag.
         is_seen = np.bincount(bags.indices, kept[owners], n_attributes + 1)[:-1] > 0
-        own = words.take(sentences)
-        unseen = bags_of(extractor.encode(own), own.starts, importance * is_seen)
-        trials.append(
-            (margins_of(unseen, weights[:], n_domains), domain_ids[sentences], held[sentences])
+        margins = guesser._replace(importance=guesser.importance * is_seen).margins(
+            words.take(sentences)
         )
+        trials.append((margins, domain_ids[sentences], held[sentences]))
     optimise(examples.weights, _WARM_ITERATIONS)
     weights.values[:] *= _sharpness(*map(np.concatenate, zip(*trials, strict=True)))
+    return guesser
+
+
+def _untrained(extractor: Extractor, words: Words, domains: list[str], domain_ids: Ints) -> Guesser:
+    """A rare attribute has weights only for the domains that have it."""
+    n_attributes, n_domains = extractor.n_attributes, len(domains)
+    bags = Rows(*bags_of(extractor, words, np.ones(n_attributes)))
+    pairs = bags.indices.astype(np.int64) * n_domains + domain_ids[row_of_each(bags.starts)]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    totals = np.bincount(pairs // n_domains, counts, n_attributes + 1).astype(float)
+    importance = _importance(pairs // n_domains, counts, totals, n_domains)[:-1]
+
+    full = np.flatnonzero(totals >= max(_FULL_ROW_COUNT, n_domains / 2))
+    full = np.union1d(full, extractor.dense_attributes)
+    rare_pairs = pairs[~np.isin(pairs // n_domains, full)]
+    pairs = np.sort(np.append(rare_pairs, full[:, None] * n_domains + np.arange(n_domains)))
+    attributes, owners = np.divmod(pairs, n_domains)
+    starts = starts_of(np.bincount(attributes, minlength=n_attributes + 1))
+    weights = Rows(starts, owners.astype(np.int32), np.zeros(len(pairs)))
     return Guesser(extractor, domains, importance, weights)
 
 
@@ -144,16 +160,21 @@ def _loss(
     gold: Ints,
     sentence_weights: Floats,
     weights: Rows,
-    n_domains: int,
+    dense: Floats,
     gradient: Floats,
 ) -> float:
-    """The sum of max(0, 1 - y · margin)², where y is 1 for a sentence's domain and else -1."""
+    """The sum of max(0, 1 - y · margin)², where y is 1 for a sentence's domain and else -1.
+
+    `dense` is (sentences or 0, domains). It has the dense features' part of each margin, and is
+    left with the loss's slope along it.
+    """
+    n_domains = dense.shape[1]
     for weight in range(len(gradient)):
         gradient[weight] = 0.0
     loss, slopes, wrong = 0.0, np.zeros(n_domains), np.empty(n_domains, np.uint32)
     for sentence in range(len(gold)):
         for domain in range(n_domains):
-            slopes[domain] = 0.0
+            slopes[domain] = dense[sentence, domain] if len(dense) else 0.0
         add_margins(bags, sentence, weights, slopes)
         n_wrong = 0
         for domain in range(n_domains):
@@ -163,6 +184,8 @@ def _loss(
             slopes[domain] = -2 * sign * shortfall * sentence_weights[sentence]
             wrong[n_wrong] = domain
             n_wrong += shortfall > 0
+        for domain in range(n_domains if len(dense) else 0):
+            dense[sentence, domain] = slopes[domain]
         if n_wrong:
             _add_gradient(bags, sentence, weights, slopes, wrong[:n_wrong], gradient)
     return loss

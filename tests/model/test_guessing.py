@@ -43,9 +43,7 @@ def test_the_guesser_is_the_svm_that_liblinear_finds(train, test, monkeypatch):
     svm = LinearSVC(C=1 / (2 * guesser._C2), fit_intercept=False, tol=1e-8, max_iter=10_000)
     svm.fit(matrix(*bags), gold, sample_weight=weights)
     words = model.extractor.normalize(Words(test.tokens, {}), None).words
-    margins = svm.decision_function(
-        matrix(*bags_of(model.extractor.encode(words), words.starts, model.importance))
-    )
+    margins = svm.decision_function(matrix(*bags_of(model.extractor, words, model.importance)))
     ours = np.array([each.margins for each in model.guess(words)])
     assert ours[:, 1] == pytest.approx(margins, abs=0.02)
 
