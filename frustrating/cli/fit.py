@@ -7,9 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from frustrating.adaptation import MODES
+from frustrating.adaptation import MODES, check_mode
 from frustrating.backends import backend_of
-from frustrating.cli.flags import Data, Domain, Jobs, Scheduler, data_or_sample, flag, name_of
+from frustrating.cli.flags import (
+    Data,
+    Domain,
+    Jobs,
+    Scheduler,
+    data_or_sample,
+    flag,
+    name_of,
+    open_model,
+)
 from frustrating.cli.terminal import progress_bar, write_line
 from frustrating.errors import SettingError, listing
 from frustrating.options.reading import ReadOptions
@@ -46,6 +55,9 @@ def fit(
         Path | None,
         flag("--teacher", "MODEL", "Also learn from what it says of more text.", "Encoders"),
     ] = None,
+    teacher_encoder: Annotated[
+        str | None, flag("--teacher-encoder", "FOLDER", "Where its encoder is now.", "Encoders")
+    ] = None,
     unlabelled: Annotated[
         Path | None, flag("--unlabelled", "TEXT", _UNLABELLED, "Encoders")
     ] = None,
@@ -55,7 +67,7 @@ def fit(
     """Train a tagger on the train part of DATA, and save it."""
     started = time.perf_counter()
     from frustrating.corpus.normalize import compose
-    from frustrating.corpus.reading import data_files, read_parts, read_records
+    from frustrating.corpus.reading import data_files, read_parts, read_unlabelled
     from frustrating.files import check_output
     from frustrating.model.model import Model
     from frustrating.training.adapting import adapt_model
@@ -65,8 +77,9 @@ def fit(
 
     if adapt:
         _check_adapting(options, warm_start, teacher, unlabelled)
-    source = Model.load(adapt) if adapt else None
-    recipe = Recipe.of(TaggerOptions() if adapt else options, reading.encoding)
+    source = open_model(adapt, options) if adapt else None
+    teaching, options = _open_teacher(teacher, teacher_encoder, options)
+    recipe = Recipe.of(TaggerOptions(tune=options.tune) if adapt else options, reading.encoding)
     recipe.check_job(scheduler, warm_start)
     output = output or Path(f"{name_of(data)}-{'adapted' if adapt else recipe.options.mode}.model")
     data = data_or_sample(data)
@@ -76,11 +89,11 @@ def fit(
         previous=Model.load(warm_start) if warm_start else None,
         jobs=jobs,
         scheduler=scheduler,
-        teacher=Model.load(teacher) if teacher else None,
+        teacher=teaching,
     )
     if unlabelled:
         as_text = ReadOptions(encoding=reading.encoding)
-        job = job._replace(unlabelled=read_records(unlabelled, as_text))
+        job = job._replace(unlabelled=read_unlabelled(unlabelled, as_text))
     if source and not source.scheme.has_spans:
         reading.scheme = reading.scheme or source.scheme.name
     parts = read_parts(data, reading, ["train", "dev"] if recipe.uses_dev else ["train"])
@@ -88,6 +101,7 @@ def fit(
     [corpus] = (parts or read_parts(data, reading, ["train"])).values()
     if domain is not None:
         corpus = replace(corpus, domains=[compose(domain)] * len(corpus))
+        dev = dev and replace(dev, domains=[compose(domain)] * len(dev))
     title = f"from {adapt}" if adapt else MODES[recipe.options.mode].title
     log.info("Training %s on %s.", title, counted(len(corpus), "sentence"))
     with progress_bar() as report:
@@ -97,7 +111,9 @@ def fit(
         else:
             model = train_model(corpus, recipe, job)
     model.save(output)
-    for chosen in [] if source else model.about.get("tuned", []):
+    for chosen in model.about.get("tuned", [])[
+        len(source.about.get("tuned", [])) if source else 0 :
+    ]:
         own = "" if chosen["c2_domain"] is None else f" --c2-domain {chosen['c2_domain']:g}"
         where = f" for {chosen['domains'][0]}" if len(model.submodels) > 1 else ""
         log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
@@ -112,6 +128,22 @@ def fit(
     if source and model.guesser:
         log.info("Guesses are still among the old domains, so name a new one to tag in it.")
     write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
+
+
+def _open_teacher(
+    path: Path | None, encoder: str | None, options: TaggerOptions
+) -> tuple["Model | None", TaggerOptions]:
+    """And the student's options, less those that were only for the teacher's encoder."""
+    if path is None:
+        if encoder is not None:
+            raise SettingError("--teacher-encoder needs a --teacher.")
+        return None, options
+    teacher = open_model(path, TaggerOptions(encoder=encoder))
+    if "encoder" not in teacher.given:
+        return teacher, options
+    teacher.run_with(replace(options, encoder=encoder))
+    idle = options.idle_without_encoder([check_mode(options.mode)])
+    return teacher, replace(options, **dict.fromkeys(idle))  # type: ignore[arg-type]
 
 
 def _check_adapting(options: TaggerOptions, *others: object) -> None:

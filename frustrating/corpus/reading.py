@@ -17,12 +17,13 @@ from frustrating.corpus.readers.frames import read_memory
 from frustrating.corpus.readers.lines import name_of
 from frustrating.corpus.readers.record import InputFile, Reading, Record
 from frustrating.corpus.readers.text import seq_files
-from frustrating.corpus.split import PARTS, UNSPLIT
+from frustrating.corpus.split import PARTS, UNSPLIT, part_named
 from frustrating.corpus.summary import describe_reading
 from frustrating.corpus.tokenizers import Tokenizer
 from frustrating.errors import DataError, SettingError, listing
 from frustrating.files import PathLike
 from frustrating.options.reading import ReadOptions
+from frustrating.text import counted
 
 logger = logging.getLogger(__name__)
 
@@ -99,6 +100,21 @@ def read_records(path: PathLike, options: ReadOptions = _DEFAULTS) -> Iterator[R
                     raise record.error("Every token must be a string.")
                 record.tokens = list(map(str, record.tokens))
             yield record
+
+
+def read_unlabelled(path: PathLike, options: ReadOptions) -> Iterator[Record]:
+    """As `read_records`, for training on. So any test part is passed over."""
+    test_files = {name_of(f.path) for f in list_data(path, options, Reading()) if f.part == "test"}
+    n_passed = 0
+    for record in read_records(path, options):
+        if record.file in test_files or part_named(record.part) == "test":
+            n_passed += 1
+        else:
+            yield record
+    if n_passed:
+        logger.warning(
+            "Passed over the %s of a test part in %s.", counted(n_passed, "sentence"), path
+        )
 
 
 def data_files(path: PathLike) -> list[Path]:

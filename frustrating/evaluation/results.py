@@ -88,10 +88,14 @@ class Results:
 
     @property
     def worse(self) -> list[str]:
-        """The systems whose Micro is significantly below the baseline's."""
-        micros = {system: gains.micro for system, gains in self.gains.items()}
+        """The systems whose Micro is significantly below the baseline's, or that can't tag a
+        domain that it can."""
+        scored = [name for name, own in self[self.baseline].domains.items() if own.support]
         return [
-            name for name, gain in micros.items() if gain and gain.is_significant and gain.gain < 0
+            system
+            for system, gains in self.gains.items()
+            if ((gain := gains.micro) and gain.is_significant and gain.gain < 0)
+            or not all(self[system].domains[name].support for name in scored)
         ]
 
     @property

@@ -5,27 +5,31 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from frustrating.adaptation import CRF_MODES, MODES
+from frustrating.adaptation import CRF_MODES
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import Corpus, Sentences
-from frustrating.corpus.reading import data_files
-from frustrating.errors import SettingError, check_choice
+from frustrating.errors import SettingError
 from frustrating.evaluation.evaluate import Predictions, evaluate, score
 from frustrating.evaluation.scores import Counts, Scores, f1_of_counts
 from frustrating.evaluation.significance import Gains, paired_gains
 from frustrating.experiments.curves import CurvePlan
 from frustrating.experiments.experiment import Experiment
-from frustrating.experiments.predictions import check_names, score_predictions
+from frustrating.experiments.planning import (
+    check_plan,
+    choose_baseline,
+    files_of,
+    job_for,
+    schedule_of,
+    sort_options,
+    source_only_entry,
+)
+from frustrating.experiments.predictions import check_names, score_aimed
 from frustrating.experiments.protocols import (
-    ONE_ROUND,
     Schedule,
-    cross_validation,
-    leave_one_out,
     pooled,
 )
 from frustrating.experiments.saving import SavedFolder
@@ -44,13 +48,9 @@ from frustrating.experiments.systems import (
 from frustrating.files import SAMPLE_DATA, PathLike
 from frustrating.jobs import Report, count_threads, no_report
 from frustrating.model.model import Model
-from frustrating.options.comparison import CompareOptions
-from frustrating.options.domains import DomainOptions
-from frustrating.options.reading import ReadOptions
 from frustrating.options.tagger import TaggerOptions
 from frustrating.reports.comparison import Comparison
 from frustrating.training.examples import Job
-from frustrating.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
@@ -73,27 +73,31 @@ def compare(
     saved ones or fitted `Tagger`s, by name. The `options` are those of `frustrating compare`, which
     docs/comparing.md describes. All of them are checked before training starts.
     """
-    plan, reading, training, routing = _sort_options(options)
+    plan, reading, training, routing = sort_options(options)
     models, predictions = models or {}, predictions or {}
     usual = [] if models else ["union", "daume"] if plan.leave_one_out else list(CRF_MODES)
     names = choose_systems(plan.modes, plan.neural, usual)
+    running = TaggerOptions(device=training.device, cache=training.cache)
+    if models and not names:  # then these say where the models' encoder is, and where it runs
+        running.encoder = training.encoder
+        training = replace(training, encoder=None, device=None, cache=None)
     entries = entries_for(names, training, plan.seed, reading.encoding)
-    job = _job_for(
+    job = job_for(
         entries,
         plan,
         routing,
         Job(jobs=count_threads(n_jobs), scheduler=scheduler, report=progress or no_report),
     )
-    _check_plan(plan, routing, names, has_others=bool(models or predictions))
+    check_plan(plan, routing, names, has_others=bool(models or predictions))
     check_names([*models, *predictions], entries)
     titles = {key: entry.title for key, entry in entries.items()} | {
         n: n for n in [*models, *predictions]
     }
-    baseline = _choose_baseline(plan.baseline, titles, entries)
+    baseline = choose_baseline(plan.baseline or next(iter(models), None), titles, entries)
     if data is None:
         log.warning("No data was given, so this uses the bundled sample, which is model-labelled.")
         data = SAMPLE_DATA
-    inputs = _files_of([data, test, *predictions.values()], models.values(), entries.values())
+    inputs = files_of([data, test, *predictions.values()], models.values(), entries.values())
     outputs = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     Comparison.check_outputs(outputs, inputs)
 
@@ -103,15 +107,15 @@ def compare(
         experiment = whole.aimed_at(plan.target, plan.source)
     check_domains(names, experiment)
     entries = drop_unusable_resources(entries, experiment.train)
-    schedule = _schedule(plan, experiment)
+    schedule = schedule_of(plan, experiment)
     curves = None
     curved = {key: entry for key, entry in entries.items() if entry.name != "srconly"}  # it is flat
     if curved and plan.target is not None and plan.runs != 0 and not plan.folds:
         curves = CurvePlan.of(experiment, plan.sizes, plan.runs)
-    loaded = {name: _model_of(name, given) for name, given in models.items()}
+    loaded = {name: _model_of(name, given, running) for name, given in models.items()}
     theirs = {name: _score_model(name, model, experiment, job) for name, model in loaded.items()}
     for name, given in predictions.items():
-        theirs[name] = score_predictions(name, given, whole, reading.encoding, plan.target)
+        theirs[name] = score_aimed(name, given, whole, experiment, reading.encoding)
     rounds = [each.name for each in schedule.rounds]
     saved = None if plan.save is None else SavedFolder(plan.save, titles, rounds, inputs)
     settings = settings_of(entries, loaded, experiment, plan)
@@ -122,7 +126,7 @@ def compare(
         ours, tuned = _run(entries, experiment, schedule, job, plan.seed, saved)
         learning_curves = None
         if curves:
-            source_only = _source_only(entries, training, reading.encoding)
+            source_only = source_only_entry(entries, training, reading.encoding)
             learning_curves = curves.run(curved, source_only, ours, job, plan.seed)
     scores = ours | theirs
     if saved:
@@ -151,54 +155,6 @@ def compare(
     return comparison
 
 
-def _sort_options(
-    options: dict[str, Any],
-) -> tuple[CompareOptions, ReadOptions, TaggerOptions, DomainOptions]:
-    known = CompareOptions.declared() | ReadOptions.declared() | TaggerOptions.declared()
-    known |= DomainOptions.declared()
-    for name in options:
-        check_choice("option", name, known.keys() - {"mode"})
-    plan = CompareOptions.among(options)
-    plan.check()
-    # The seed is the comparison's, so it is allowed even where no system's training takes one.
-    training = replace(TaggerOptions.among(options), seed=None)
-    return plan, ReadOptions.among(options), training, DomainOptions.among(options)
-
-
-def _check_plan(
-    plan: CompareOptions, routing: DomainOptions, names: list[str], has_others: bool
-) -> None:
-    if not names and not has_others:
-        raise SettingError("Name at least one mode.")
-    if has_others and (plan.folds or plan.leave_one_out):
-        raise SettingError(
-            "Folds and --leave-one-out train anew, so they take no --model or --predictions."
-        )
-    if plan.leave_one_out and (routing.guess_domain or routing.unknown_domain == "error"):
-        raise SettingError("--leave-one-out takes only --unknown-domain shared or guess.")
-    for system in (SYSTEMS[name] for name in names if SYSTEMS[name].needs_target):
-        if plan.target is None or routing.guess_domain:
-            raise SettingError(f"{system.title} needs a --target, and can't --guess-domain.")
-
-
-def _job_for(
-    entries: dict[str, Entry], plan: CompareOptions, routing: DomainOptions, job: Job
-) -> Job:
-    recipes = [entry.recipe for entry in entries.values()]
-    guesses = routing.given().get("guess_domain") or routing.unknown_domain == "guess"
-    if guesses and not all(recipe.learns_to_guess for recipe in recipes):
-        raise SettingError("--paper and --features plain don't learn to guess domains.")
-    if recipes and not any(recipe.options.mode in CRF_MODES for recipe in recipes):
-        recipes[0].check_job(job.scheduler, None)
-    return job._replace(learns_to_guess=guesses or plan.save is not None)
-
-
-def _schedule(plan: CompareOptions, experiment: Experiment) -> Schedule:
-    if plan.folds:
-        return cross_validation(experiment, plan.folds, plan.seed)
-    return leave_one_out(experiment) if plan.leave_one_out else ONE_ROUND
-
-
 def _run(
     entries: dict[str, Entry],
     experiment: Experiment,
@@ -222,28 +178,25 @@ def _run(
     return {key: score(experiment.test, each) for key, each in whole.items()}, tuned
 
 
-def _source_only(entries: dict[str, Entry], training: TaggerOptions, encoding: str | None) -> Entry:
-    """The curves' flat line, with the first CRF's features and lexicons if there is a CRF."""
-    crfs = (entry.recipe for entry in entries.values() if entry.system.mode in CRF_MODES)
-    recipe = next(crfs, None) or Recipe.of(
-        replace(training, features=None).for_mode("union"), encoding
-    )
-    recipe = recipe.changed(mode="union", labels=None, c2_domain=None)
-    return Entry("srconly", SYSTEMS["srconly"].title, recipe)
-
-
-def _model_of(name: str, given: Any) -> Model:
+def _model_of(name: str, given: Any, running: TaggerOptions) -> Model:
     if isinstance(given, str | os.PathLike):
-        return Model.load(given)
-    if not isinstance(model := getattr(given, "model_", None), Model):
+        model = Model.load(given)
+        if "encoder" in model.given or model.about["mode"] not in CRF_MODES:
+            model.run_with(running)
+        return model
+    if not isinstance(fitted := getattr(given, "model_", None), Model):
         raise SettingError(f"The model {name!r} must be a path or a fitted Tagger.")
-    return model
+    return fitted
 
 
 def _score_model(name: str, model: Model, experiment: Experiment, job: Job) -> Scores:
     if experiment.scored_part is None:
         raise SettingError(
             "--model needs data with a test part: it may have seen a random split's."
+        )
+    if model.scheme.has_spans != experiment.test.scheme.has_spans:
+        raise SettingError(
+            f"Of the tags of the model {name!r} and of the data, only one set is spans."
         )
     if model.about["data"]["hash"] == experiment.test.fingerprint():
         log.warning("The model %r learned from the very sentences that it is scored on.", name)
@@ -268,21 +221,3 @@ def _gains_over(
         return paired_gains(counts[0], counts[1], f1_of_counts, code(test.domains)[1], seed)
 
     return {name: gains(scores) for name, scores in systems.items() if name != baseline}
-
-
-def _choose_baseline(name: str | None, titles: dict[str, str], entries: dict[str, Entry]) -> str:
-    if name is None:
-        apart = (key for key, e in entries.items() if MODES[e.system.mode].sharing == "none")
-        return min(
-            apart, key=lambda key: entries[key].name != "noadapt", default=next(iter(titles))
-        )
-    known = {title: key for key, title in titles.items()} | {key: key for key in titles}
-    check_choice("baseline", name, known)
-    return known[name]
-
-
-def _files_of(data: list[object], models: Iterable[object], entries: Iterable[Entry]) -> list[Path]:
-    files = [file for entry in entries for file in entry.recipe.files()]
-    files += [path for path in models if isinstance(path, str | os.PathLike)]
-    files += [f for path in data if isinstance(path, str | os.PathLike) for f in data_files(path)]
-    return [Path(file).absolute() for file in files]

@@ -96,7 +96,7 @@ def source_only(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output
 
 def weighted(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
     """Union, with the source's sentences made lighter."""
-    job, recipe = from_source_model(data, recipe, job), recipe.changed(tune=False)
+    job = from_source_model(data, recipe, job)
 
     def models_of(data: Experiment) -> Callable[[float], Model]:
         is_source = np.array(data.train.domains) != data.target
@@ -140,7 +140,9 @@ def _chosen_on_dev(
         key=lambda pair: (evaluate(pair[1], dev, job.jobs).micro or 0.0) if dev else 0.0,
     )
     model = model if trial is data else models_of(data)(value)
-    return _tagged(model, data, job)._replace(tuned=[{"domains": [data.target], name: value}])
+    output = _tagged(model, data, job)
+    [penalties] = output.tuned or [{}]
+    return output._replace(tuned=[penalties | {"domains": [data.target], name: value}])
 
 
 def with_source_predictions(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
@@ -168,5 +170,9 @@ def with_source_predictions(data: Experiment, recipe: Recipe, job: Job, seed: in
 
 def with_source_prior(data: Experiment, recipe: Recipe, job: Job, seed: int) -> Output:
     own = data.train.take(data.target_sentences()[0])
-    options = TaggerOptions(device=recipe.options.device, cache=recipe.options.cache)
-    return _tagged(adapt_model(source_model(data, recipe, job), own, options, job), data, job)
+    source, own_options = source_model(data, recipe, job), recipe.options
+    options = TaggerOptions(
+        tune=own_options.tune, device=own_options.device, cache=own_options.cache
+    )
+    output = _tagged(adapt_model(source, own, options, job._replace(dev=data.dev)), data, job)
+    return output._replace(tuned=output.tuned and output.tuned[-1:])

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -71,6 +72,22 @@ def score_predictions(
     if found and not any(counts.support for counts in found.values()):
         log.warning("None of the labels of %r (%s) is in the test part.", name, listing(found, 4))
     return scores
+
+
+def score_aimed(
+    name: str,
+    given: PathLike | Sentences,
+    whole: Experiment,
+    aimed: Experiment,
+    encoding: str | None,
+) -> Scores:
+    """With a target, predictions may be of the whole test part, or of the target's sentences."""
+    try:
+        return score_predictions(name, given, whole, encoding, aimed.target)
+    except DataError:
+        with suppress(DataError):
+            return score_predictions(name, given, aimed, encoding)
+        raise
 
 
 def _read(path: PathLike, test: Corpus, encoding: str | None) -> Corpus:

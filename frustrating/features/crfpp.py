@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from frustrating.errors import TemplateError, listing
 
-_LINE = re.compile(r"^\s*[UuBb*][^\s:%]*:?\S*%[xXtTmM]\[", re.M)
+_LINE = re.compile(r"^\s*[UuBb*][^\s:%]*(?::.*)?%[xXtTmM]\[", re.M)
 _MACRO = re.compile(r"%([xX])\[\s*([+-]?\d{1,9})\s*,\s*(\d{1,9})\s*\]")
 
 

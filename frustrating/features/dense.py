@@ -23,7 +23,7 @@ UNIT = 1 / 20
 
 _LENGTH = 5.5  # of a typical projected vector, against 1 for a binary feature
 _SAMPLE_TOKENS = 30_000  # that decide the projection
-_BATCH_TOKENS = 4_000
+_BATCH_TOKENS = 2_000
 
 
 class Projection(NamedTuple):

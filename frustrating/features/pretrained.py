@@ -22,7 +22,7 @@ from frustrating.files import PathLike
 from frustrating.jobs import Report, no_report
 from frustrating.stored import between, check_form, require
 
-_BATCH_TOKENS = 10_000  # between writes to the store
+_BATCH_TOKENS = 4_000  # between writes to the store
 _RECENT_TOKENS = 100_000  # outside `working`, enough for a guess and the tagging after it
 
 

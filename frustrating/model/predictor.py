@@ -135,6 +135,8 @@ class Predictor(Generic[AnyEncoder]):
         if domain and compose(domain) in self._routes:
             return self._routes[compose(domain)]
         if domain is None or domain == DEFAULT_DOMAIN:
+            if self.n_added and len(self.submodels[0].space.views) == 1:  # it needed none before
+                return Route(0, 0)
             raise SentenceError(
                 sentence,
                 "this model needs a domain: --domain or a 'domain' field or, in Python, domains= "

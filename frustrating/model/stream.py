@@ -39,7 +39,8 @@ class Tagged(NamedTuple):
         """The tokens, the input's tags if it has one for each, and ours."""
         theirs = self.record.tags or self.record.fields.get("tags")
         fits = isinstance(theirs, list) and len(theirs) == len(self.tokens)
-        return [self.tokens, *([list(map(str, theirs or ()))] if fits else []), self.analysis.tags]
+        given = [["" if tag is None else str(tag) for tag in theirs or ()]] if fits else []
+        return [self.tokens, *given, self.analysis.tags]
 
     def to_dict(self, extras: Extras) -> dict[str, Any]:
         """The input's own fields, then ours. One that we would replace is kept as input_NAME."""

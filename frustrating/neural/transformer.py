@@ -198,8 +198,8 @@ class Transformer:
         with torch_threads(1), thread_map(threads) as map_:
             for kept, vectors in map_(lambda batch: self._run(batch, pieces), batches):
                 sums.index_add_(0, owners[kept], vectors)
-        means = sums / torch.from_numpy(np.diff(word_starts))[:, None]
-        return means.clamp(-6e4, 6e4).half().numpy()
+        sums /= torch.from_numpy(np.diff(word_starts))[:, None]
+        return sums.clamp_(-6e4, 6e4).half().numpy()
 
     def _pieces(self, sentences: Column) -> tuple[Ints, Ints]:
         """All the words' pieces, and where each word's start. A word that gives none is unknown."""
@@ -226,8 +226,9 @@ class Transformer:
         states = self._network(
             input_ids=ids_there, attention_mask=mask_there, output_hidden_states=True
         ).hidden_states
-        mean = torch.stack([states[layer] for layer in self.identity.layers]).float().mean(0).cpu()
-        return numbers[numbers >= 0], mean[torch.from_numpy(numbers >= 0)]
+        is_kept = torch.from_numpy(numbers >= 0).to(ids_there.device)
+        chosen = torch.stack([states[layer][is_kept] for layer in self.identity.layers])
+        return numbers[numbers >= 0], chosen.mean(0, dtype=torch.float32).cpu()
 
 
 def _batches(windows: list[Window], most_pieces: int) -> Iterator[list[Window]]:

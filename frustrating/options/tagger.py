@@ -156,7 +156,7 @@ class TaggerOptions(Options):
     def check_used_by(self, modes: Mapping[str, str]) -> None:
         """An option that none of the modes has would be ignored in silence. They come by title."""
         for name in self.given():
-            if name in self._idle_without_encoder(modes.values()):
+            if name in self.idle_without_encoder(modes.values()):
                 raise SettingError(
                     f"{self.flag(name)} has no use in {', '.join(modes)} without --encoder."
                 )
@@ -167,7 +167,7 @@ class TaggerOptions(Options):
                     f"{self.flag(name)} is an option of {titles}, not of {', '.join(modes)}."
                 )
 
-    def _idle_without_encoder(self, modes: Iterable[str]) -> list[str]:
+    def idle_without_encoder(self, modes: Iterable[str]) -> list[str]:
         if self.encoder is not None:
             return []
         return ["cache", "device"] if set(modes) <= set(CRF_MODES) else ["cache"]
@@ -177,7 +177,7 @@ class TaggerOptions(Options):
         foreign = [
             name for name, each in self.declared().items() if mode not in (each.modes or MODES)
         ]
-        foreign += self._idle_without_encoder([mode])
+        foreign += self.idle_without_encoder([mode])
         return replace(self, mode=mode, **{name: getattr(type(self), name) for name in foreign})
 
     def resolved(self) -> Self:

@@ -22,7 +22,7 @@ from frustrating.training.examples import Job, SourceModel, usable_sentences
 from frustrating.training.recipe import Recipe
 from frustrating.training.tagger import train_model
 
-OWN_OPTIONS = ("c1", "c2", "max_iterations", "encoder", "cache", "device")
+OWN_OPTIONS = ("c1", "c2", "max_iterations", "tune", "encoder", "cache", "device")
 """What may differ from the model's own settings."""
 
 
@@ -49,16 +49,20 @@ def adapt_model(
         raise DataError("Of the model's tags and the new data's, only one set is spans.")
     _, weights = usable_sentences(corpus.tokens.starts, sample_weight)
     model.run_with(options)
-    given = {name: value for name, value in options.given().items() if name in OWN_OPTIONS[:3]}
+    given = {name: value for name, value in options.given().items() if name in OWN_OPTIONS[:4]}
     recipe = Recipe.of_model(model).changed(
-        mode="union", labels=None, c2_domain=None, engine="native", tune=False, **given
+        mode="union", labels=None, c2_domain=None, engine="native", **{"tune": False} | given
     )
     job = job._replace(source=SourceModel(source, is_prior=True), learns_to_guess=False)
     corpus, added = replace(corpus, gazetteers={}), list[Submodel[Extractor]]()
     for name, own in zip(names, group_by(domain_ids, len(names)), strict=True):
         if np.any(weights[own] * corpus.tokens.lengths[own]):
-            own_job = job._replace(title=job.title or name)
+            own_job = job._replace(
+                title=job.title or name, dev=(job.dev and job.dev.in_domains({name})) or None
+            )
             added += train_model(corpus.take(own), recipe, own_job, weights[own]).submodels
     added_names = [each.space.domains[0] for each in added]
     about = model.about | {"adapted": [*model.about.get("adapted", []), *added_names]}
+    if tuned := [{"domains": each.space.domains, **each.tuned} for each in added if each.tuned]:
+        about["tuned"] = [*about.get("tuned", []), *tuned]
     return Model([*model.submodels, *added], model.given, about, model.guesser)

@@ -42,7 +42,7 @@ def _train(
         "hash": corpus.fingerprint(),
     }
     own_recipe, recipe = recipe, recipe.translated(corpus).with_gazetteers_of(corpus)
-    templates = recipe.templates(corpus)
+    templates = recipe.templates(corpus, lenient=job.source is not None)
     if not job.source:
         _check_resources(own_recipe, templates, corpus)
     used = {name: column for name, column in corpus.columns.items() if templates.use_column(name)}

@@ -11,7 +11,7 @@ from frustrating.corpus.column import Column, code, joined
 from frustrating.corpus.corpus import Corpus
 from frustrating.corpus.readers.record import Record
 from frustrating.corpus.schemes import Spans, find_spans
-from frustrating.errors import DataError, SettingError
+from frustrating.errors import DataError, SettingError, listing
 from frustrating.features.sources import Words
 from frustrating.model.model import Model
 from frustrating.model.stream import tag_records
@@ -42,17 +42,27 @@ def with_unlabelled(
 ) -> tuple[Corpus, Floats]:
     """The corpus and its sentences' weights, then the records as the teacher tags them."""
     tokens, tags, domains, known = [], [], [], set(corpus.domains)
-    for batch in tag_records(teacher, records, jobs=job.jobs):
+    only = corpus.domains[0] if len(known) == 1 else None
+    told, n_foreign = only if only in teacher.domains else None, 0
+    for batch in tag_records(teacher, records, told, jobs=job.jobs):
         for each in filter(lambda each: each.tokens, batch):
-            domain = each.guess.domain if each.guess else each.domain
-            if len(known) > 1 and domain is None:
+            domain = only or (each.guess.domain if each.guess else each.domain)
+            if domain is None:
                 raise DataError("The unlabelled text needs domains: this teacher can't guess them.")
+            if domain not in known:
+                n_foreign += 1
+                continue
             tokens.append(each.tokens)
             tags.append(each.analysis.tags)
-            domains.append(str(domain) if len(known) > 1 else corpus.domains[0])
+            domains.append(domain)
         job.report(f"The teacher has labelled {counted(len(tokens), 'sentence')}", 0, 0)
+    if n_foreign:
+        log.warning(
+            "Passed over %s in domains that the data lacks.",
+            counted(n_foreign, "unlabelled sentence"),
+        )
     if not tokens:
-        raise DataError("The unlabelled text has no sentences.")
+        raise DataError("The unlabelled text has no sentences to learn from.")
     log.info("The teacher labelled %s.", counted(len(tokens), "sentence"))
     both = replace(
         corpus,
@@ -65,6 +75,9 @@ def with_unlabelled(
 
 def with_variations(groups: list[WordExamples], teacher: Model, job: Job) -> list[WordExamples]:
     """Each group's variations are made from its own sentences."""
+    lacking = sorted({name for group in groups for name in group.domains} - {*teacher.domains})
+    if lacking and teacher.needs_domain and not teacher.guesser:
+        raise SettingError(f"The teacher lacks {listing(lacking)}, and can't guess domains.")
     n_tokens = sum(len(group.corpus.tokens.ids) for group in groups)
     each_gets, varied, done = min(_VARIATIONS, _MOST_VARIED_TOKENS / n_tokens), [], 0
     for group in groups:

@@ -145,3 +145,25 @@ def test_an_evaluations_words_stay_text(daume_file, tmp_path):
     assert "<script" not in page
     assert "<i>" not in page
     assert (tmp_path / "out.conll").read_text().split("\n")[1].split()[:2] == ["a_b", "O"]
+
+
+def test_the_gate_fails_a_worse_retraining_and_a_lost_domain(daume, train, test):
+    options = {"features": "plain", "max_iterations": 1}
+    assert compare(train, test, models={"old": daume}, modes="noadapt", **options).worse == [
+        "noadapt"
+    ]
+    fewer = Tagger("noadapt").fit(train.in_domains({"taxi", "places"}))
+    assert compare(
+        test, models={"old": Tagger("noadapt", **options).fit(train), "new": fewer}
+    ).worse == ["new"]
+    words = Tagger().fit([["a", "b"]], [["DET", "NOUN"]])
+    with pytest.raises(FrustratingError, match="only one set is spans"):
+        compare(test, models={"slots": daume, "words": words})
+
+
+def test_a_targets_saved_predictions_are_read_back(tmp_path):
+    aimed = {"target": "taxi", "runs": 0}
+    first = compare(SAMPLE_DATA, modes="prior", tune=True, save=tmp_path, **aimed, **QUICK)
+    assert [chosen["domains"] for chosen in first.tuned["prior"]] == [["taxi"]]
+    again = compare(SAMPLE_DATA, modes="none", predictions={"a": tmp_path / "prior.conll"}, **aimed)
+    assert again["a"].micro == first["prior"].micro

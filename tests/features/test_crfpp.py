@@ -32,7 +32,7 @@ def crfsuite_loss(features_of):
 def test_a_crfpp_file_gives_the_model_of_its_features(tmp_path):
     lines = [
         "# Unigram",
-        "U00:%x[-1,0]",
+        "U00: %x[-1,0]",
         "U01:%x[0,0]/%x[1, 2]",
         "",
         "U02:%X[0,0]",

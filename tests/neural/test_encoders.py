@@ -184,6 +184,19 @@ def test_a_moved_encoder_is_named_and_another_is_refused(bert, roberta, train, t
     with pytest.raises(FrustratingError, match="give that folder as --encoder"):
         run("tag", model, "--text", "call home")
     assert run("tag", model, "--text", "call home", "--encoder", tmp_path / "there") == before
+    there = [tmp_path / "there", "--cache", tmp_path / "cache", "--device", "cpu"]
+    assert "Micro" in run("compare", SAMPLE_DATA, "--model", f"a={model}", "--encoder", *there)
+    teaching = [
+        "--teacher",
+        model,
+        "--unlabelled",
+        SAMPLE_DATA / "dev.jsonl",
+        "--teacher-encoder",
+        *there,
+    ]
+    assert "Saved" in run(
+        "fit", SAMPLE_DATA, "--max-iterations", 1, "-o", tmp_path / "s", *teaching
+    )
     with pytest.raises(FrustratingError, match="not the one that this model was trained with"):
         run("tag", model, "--text", "call home", "--encoder", roberta)
 

@@ -74,3 +74,11 @@ def test_the_command(daume_file, tmp_path):
 def test_noadapt_has_nothing_to_adapt(train):
     with pytest.raises(FrustratingError, match="not NoAdapt"):
         Tagger("noadapt", max_iterations=1).fit(train).adapt(NEW, TAGS, "shop")
+
+
+def test_a_model_that_needed_no_domain_still_needs_none(train):
+    places = train.in_domains({"places"})
+    tagger = Tagger(features="lower[-1..1]\nseen_as(city)").fit(places)
+    before = tagger.predict(places.tokens)
+    tagger.set_params(tune=True).adapt(NEW * 2, TAGS * 2, "shop")
+    assert tagger.predict(places.tokens) == before

@@ -1,5 +1,7 @@
 """Students: models that also learn from what a teacher says of more text."""
 
+import json
+
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -87,3 +89,16 @@ def test_mistakes(daume, few):
     ]:
         with pytest.raises(FrustratingError, match=message):
             Tagger(**options).fit(few, **arguments)
+
+
+def test_no_test_part_or_foreign_domain_is_learned_from(daume_file, train, tmp_path, caplog):
+    two, data = {"taxi", "places"}, tmp_path / "two.jsonl"
+    lines = (SAMPLE_DATA / "train.jsonl").read_text("utf-8").splitlines()
+    data.write_text("\n".join(line for line in lines if json.loads(line)["domain"] in two), "utf-8")
+    fit = ["fit", data, "--teacher", daume_file, "--unlabelled", SAMPLE_DATA, "-o", tmp_path / "m"]
+    CliRunner().invoke(app, [*map(str, fit), "--max-iterations", "2"], catch_exceptions=False)
+    assert "Passed over the 201 sentences of a test part" in caplog.text
+    assert set(Tagger.load(tmp_path / "m").domains_) == two
+    taxi = train.in_domains({"taxi"})
+    student = Tagger().fit(taxi, teacher=daume_file, unlabelled=["text Ann that I am late"])
+    assert "B-message" not in student.classes_
