@@ -153,6 +153,8 @@ class EncoderSource(DenseSource):
         super().__init__(properties, context)
         self._encoder: TextEncoder = context.lexicons["encoder"]
         self._spelling = context.spelling
+        known = self._lexicons.get("dense", {}).get(self._name)
+        require(not known or len(known.centre) == self._encoder.identity.width, "widths differ")
 
     def values(self, index: int) -> list[str]:
         return super().values(index)[: int(self._properties[index].argument or 0) or None]

@@ -33,6 +33,7 @@ class EncoderId(NamedTuple):
     revision: str | None
     hash: str  # of its weights
     layers: list[int]  # whose outputs are averaged
+    width: int
     is_cased: bool
 
 
@@ -102,8 +103,12 @@ class TextEncoder:
             self._add(store, sentences, keys := _keys(sentences))
             query = "SELECT vectors FROM sentences WHERE key = ?"
             found = b"".join(store.execute(query, (key,)).fetchone()[0] for key in keys)
-            width = self._loaded().width
-        return np.frombuffer(found, np.float16).reshape(-1, width).astype(np.float32)
+        return np.frombuffer(found, np.float16).reshape(-1, self.identity.width).astype(np.float32)
+
+    def unload(self) -> None:
+        """Free the network's memory, until it is next needed."""
+        self._network = None
+        _transformer().forget()
 
     def _add(self, store: sqlite3.Connection, sentences: Column, keys: list[bytes]) -> None:
         query, distinct = (
@@ -176,7 +181,13 @@ class TextEncoder:
 
     @staticmethod
     def from_state(state: dict[str, Any]) -> "TextEncoder":
-        form = {"name": str, "revision": str | None, "layers": [between(1, 1000)], "is_cased": bool}
+        form: dict[str, Any] = {
+            "name": str,
+            "revision": str | None,
+            "layers": [between(1, 1000)],
+            "is_cased": bool,
+        }
+        form["width"] = between(1, 1 << 20)
         check_form(state, form | {"hash": lambda text: isinstance(text, str) and text.isalnum()})
         require(state["layers"], "the encoder has no layers")
         return TextEncoder(EncoderId(**state))

@@ -1,5 +1,6 @@
 """A frozen Hugging Face encoder: finding it, loading it safely, and a vector for each word."""
 
+import gc
 import hashlib
 import os
 import threading
@@ -124,8 +125,15 @@ def _loaded(
         raise SettingError(f"Can't load the encoder {name}: {reason}.") from None
     is_cased = tokenizer.tokenize("Home") != tokenizer.tokenize("home")
     return Transformer(
-        EncoderId(name, revision, digest, list(layers), is_cased), tokenizer, network.to(device)
+        EncoderId(name, revision, digest, list(layers), config.hidden_size, is_cased),
+        tokenizer,
+        network.to(device),
     )
+
+
+def forget() -> None:
+    _loaded.cache_clear()
+    gc.collect()
 
 
 def _best_layers(depth: int) -> tuple[int, ...]:
@@ -171,7 +179,6 @@ def windows_of(first: int, end: int, size: int) -> Iterator[Window]:
 class Transformer:
     def __init__(self, identity: EncoderId, tokenizer: Any, network: Any) -> None:
         self.identity, self._tokenizer, self._network = identity, tokenizer, network
-        self.width = int(network.config.hidden_size)
         probe = tokenizer("a", return_special_tokens_mask=True)
         inner = np.flatnonzero(np.array(probe["special_tokens_mask"]) == 0)
         self._opening, self._closing = (
@@ -192,7 +199,7 @@ class Transformer:
         windows = [w for ends in pairwise(bounds) for w in windows_of(*ends, self._window)]
         batches = list(_batches(windows, _BATCH_PIECES[kind]))
         owners = torch.from_numpy(row_of_each(word_starts))
-        sums = torch.zeros(len(word_starts) - 1, self.width)
+        sums = torch.zeros(len(word_starts) - 1, self.identity.width)
         # A batch runs on one thread, so its sums don't depend on how many there are.
         threads = min(count_threads(jobs), len(batches)) if kind == "cpu" else 1
         with torch_threads(1), thread_map(threads) as map_:

@@ -25,6 +25,8 @@ from frustrating.training.words import WordExamples
 
 log = logging.getLogger(__name__)
 
+_MANY_ENCODED_TOKENS = 300_000  # from here on, memory matters more than a few seconds
+
 
 def train_model(
     corpus: Corpus, recipe: Recipe, job: Job, sample_weight: Iterable[float] | None = None
@@ -70,14 +72,18 @@ def _train(
         groups = with_variations(groups, job.teacher, job)
     for group in groups:
         group.encode_ahead()
+    is_tight = options.encoder and len(examples.corpus.tokens.ids) > _MANY_ENCODED_TOKENS
+    if is_tight:
+        recipe.lexicons["encoder"].unload()
 
     # Much of the tagger's training is on one core, which leaves room for the guesser's.
-    with thread_map(min(2, count_threads(job.jobs))) as map_:
+    with thread_map(1 if is_tight else min(2, count_threads(job.jobs))) as map_:
         to_guess = []
         if job.learns_to_guess and recipe.learns_to_guess:
             by_domain = distinct(corpus, sample_weight, recipe) if is_blind else examples
             to_guess = [by_domain] if len(set(by_domain.domains)) > 1 else []
         guessers = map_(train_guesser, to_guess)
+        guessers = list(guessers) if is_tight else guessers
         submodels = recipe.backend.trainer.train(groups, recipe, job)
         guesser = next(iter(guessers), None)
 
