@@ -1,7 +1,8 @@
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2
+# PyTorch's idle threads would spin on the other worker's core.
+PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2
 
 .PHONY: demo test test-all lint
 

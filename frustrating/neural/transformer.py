@@ -1,8 +1,10 @@
 """A frozen Hugging Face encoder: finding it, loading it safely, and a vector for each word."""
 
+import ctypes
 import gc
 import hashlib
 import os
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,7 +54,7 @@ def load(place: str, device: str | None = None, expected: EncoderId | None = Non
     return _loaded(name, folder, revision, digest.hexdigest(), layers, choose_device(device))
 
 
-class _Bar(tqdm):
+class _DownloadBar(tqdm):
     """It shows only if there is something to wait for."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -68,7 +70,11 @@ def _find(place: str, expected: EncoderId | None) -> tuple[str, Path, str | None
         try:
             pinned = revision or (expected.revision if expected else None)
             found = snapshot_download(
-                name, revision=pinned, allow_patterns=_FILES, ignore_patterns="*/*", tqdm_class=_Bar
+                name,
+                revision=pinned,
+                allow_patterns=_FILES,
+                ignore_patterns="*/*",
+                tqdm_class=_DownloadBar,
             )
         except Exception as error:  # each release of the client has errors of its own
             raise SettingError(
@@ -134,6 +140,8 @@ def _loaded(
 def forget() -> None:
     _loaded.cache_clear()
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # it would keep the half gigabyte that encoding has freed
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _best_layers(depth: int) -> tuple[int, ...]:
@@ -158,21 +166,21 @@ def _quiet_and_local() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-class Window(NamedTuple):
+class PieceWindow(NamedTuple):
     """The pieces that the network reads at once, and those of them whose vectors are kept."""
 
     read: range
     kept: range
 
 
-def windows_of(first: int, end: int, size: int) -> Iterator[Window]:
+def windows_of(first: int, end: int, size: int) -> Iterator[PieceWindow]:
     """A long sentence's windows overlap, so that each piece has context on both sides."""
     margin, done = size // 8, first
     while done < end:
         start = max(first, min(done - margin, end - size))
         stop = min(start + size, end)
         kept = range(done, stop if stop == end else stop - margin)
-        yield Window(range(start, stop), kept)
+        yield PieceWindow(range(start, stop), kept)
         done = kept.stop
 
 
@@ -219,7 +227,7 @@ class Transformer:
         return np.concatenate(by_type)[places], word_starts
 
     @torch.inference_mode()
-    def _run(self, batch: list[Window], pieces: Ints) -> tuple[Ints, torch.Tensor]:
+    def _run(self, batch: list[PieceWindow], pieces: Ints) -> tuple[Ints, torch.Tensor]:
         """The numbers of the pieces that are kept, and their vectors."""
         length = len(self._opening) + len(batch[-1].read) + len(self._closing)
         ids = np.full((len(batch), length), self._tokenizer.pad_token_id or 0)
@@ -238,9 +246,9 @@ class Transformer:
         return numbers[numbers >= 0], chosen.mean(0, dtype=torch.float32).cpu()
 
 
-def _batches(windows: list[Window], most_pieces: int) -> Iterator[list[Window]]:
+def _batches(windows: list[PieceWindow], most_pieces: int) -> Iterator[list[PieceWindow]]:
     """Windows of like length, the longest last."""
-    batch: list[Window] = []
+    batch: list[PieceWindow] = []
     for window in sorted(windows, key=lambda window: len(window.read)):
         if batch and (len(batch) + 1) * (len(window.read) + 2) > most_pieces:
             yield batch

@@ -83,8 +83,9 @@ def _train(
             by_domain = distinct(corpus, sample_weight, recipe) if is_blind else examples
             to_guess = [by_domain] if len(set(by_domain.domains)) > 1 else []
         guessers = map_(train_guesser, to_guess)
-        guessers = list(guessers) if is_tight else guessers
         submodels = recipe.backend.trainer.train(groups, recipe, job)
+        if is_tight:  # this frees what training has left, too
+            recipe.lexicons["encoder"].unload()
         guesser = next(iter(guessers), None)
 
     about: dict[str, Any] = {"version": frustrating.__version__, **recipe.record(), "data": data}

@@ -35,4 +35,8 @@ def test_examples_are_different_sentences():
 
 
 def test_pieces():
-    assert tagged_pieces(TEST, FLAWED, 1) == [("d", None), ("e f", "z"), ("g", "y")]
+    assert [piece[:2] for piece in tagged_pieces(TEST, FLAWED, 1)] == [
+        ("d", None),
+        ("e f", "z"),
+        ("g", "y"),
+    ]

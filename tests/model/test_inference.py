@@ -14,7 +14,7 @@ from frustrating import CRF, FrustratingError, Tagger
 from frustrating.corpus.column import Column
 from frustrating.corpus.schemes import Scheme
 from frustrating.crf.problem import View, Weights
-from frustrating.crf.scoring import DenseAttributes, ViewScorer, score_tokens
+from frustrating.crf.scoring import BusyAttributes, ViewScorer, score_tokens
 from frustrating.features.marks import HIDDEN
 from frustrating.features.matrix import TokenFeatures
 from frustrating.model.decoding import Decoder, Scored
@@ -46,7 +46,7 @@ def random_case(rng, length, inner, outer, spread):
             scores[tags] = emissions.sum(axis=1)[range(length), path].sum()
             scores[tags] += sum(transitions[pair] for pair in pairwise(path))
     features = TokenFeatures(length, single_entries(np.arange(length)))
-    emitted = score_tokens(ViewScorer.of(weights, view, DenseAttributes.of(weights)), features)
+    emitted = score_tokens(ViewScorer.of(weights, view, BusyAttributes.of(weights)), features)
     return Decoder(transitions, view, states, Scheme(outer)), emitted, scores
 
 
