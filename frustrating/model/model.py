@@ -10,6 +10,7 @@ from frustrating.arrays import Ints
 from frustrating.corpus.column import Column
 from frustrating.corpus.tokenizers import Offsets
 from frustrating.errors import SettingError
+from frustrating.features.dense import as_encoded
 from frustrating.features.extractor import Extractor
 from frustrating.features.normalizer import Normalizer
 from frustrating.features.registry import lexicon_states, load_lexicons
@@ -109,6 +110,12 @@ class Model(Predictor[Extractor]):
             extractors = [self.submodels[route.submodel].encoder for route in routes]
             tokens, offsets = _split(sentences, extractors)
         return choice, tokens, offsets
+
+    def _read_ahead(self, batch: Words) -> None:
+        if (encoder := self.given.get("encoder")) and len(self.submodels) == 1:
+            extractor = self.submodels[0].encoder
+            shown = extractor.normalize(batch, None).words
+            encoder.prepare(as_encoded(shown, extractor.spelling, encoder))
 
     def run_with(self, options: TaggerOptions) -> None:
         """Of the options, those that say where to tag: `device`, `encoder` and `cache`."""

@@ -224,6 +224,7 @@ class Predictor(Generic[AnyEncoder]):
                 raise SentenceError(int(sentences[error.sentence]), error.problem) from None
 
         batches = self._batches_by_route(names, starts)
+        self._read_ahead(batch)
         results: list[Any] = [None] * len(names)
         with (
             threads as jobs,
@@ -233,6 +234,9 @@ class Predictor(Generic[AnyEncoder]):
                 for sentence, result in zip(sentences.tolist(), found, strict=True):
                     results[sentence] = result
         return results
+
+    def _read_ahead(self, batch: Any) -> None:
+        """For work that is quicker on all the sentences together than a domain at a time."""
 
     def _batches_by_route(self, domains: list[str], starts: Ints) -> list[tuple[Route, Ints]]:
         """The sentences of each route, in batches small enough for their tables to stay cached."""
