@@ -23,7 +23,7 @@ from frustrating.model.guesser import Guesser, add_margins, bags_of, sentence_ve
 from frustrating.sparse import Rows
 from frustrating.training.words import WordExamples
 
-_MOST_SENTENCES = 60_000  # more add little, and the large domains are sampled
+_MOST_SENTENCES = 120_000  # beyond this, large domains are sampled to save time
 _C2, _ITERATIONS, _WARM_ITERATIONS = 0.35, 22, 12
 _HELD_OUT = 1_000  # sentences to calibrate on. A small corpus takes turns to give them
 _FOLDS = 5
