@@ -40,6 +40,9 @@ def cut_into_chunks(
     slots: int,
 ) -> list[Chunk]:
     count = min(32, 1 << max(0, (len(weights) // _LEAST_SIZE).bit_length() - 1))
+    # The compiler tests whether a whole l1 would overlap what a loop writes, even an empty one.
+    # Were that left to where it happens to lie, sums would sometimes run in another order.
+    l1 = l1 if len(l1) else l2[:0]
     return [
         Chunk._make(
             [
