@@ -111,10 +111,8 @@ class TextEncoder:
         _transformer().forget()
 
     def _add(self, store: sqlite3.Connection, sentences: Column, keys: list[bytes]) -> None:
-        query, distinct = (
-            "SELECT 1 FROM sentences WHERE key = ?",
-            {k: n for n, k in enumerate(keys)},
-        )
+        query = "SELECT 1 FROM sentences WHERE key = ?"
+        distinct = {key: number for number, key in enumerate(keys)}
         new = np.array(
             [n for k, n in distinct.items() if not store.execute(query, (k,)).fetchone()]
         )
@@ -185,10 +183,11 @@ class TextEncoder:
             "name": str,
             "revision": str | None,
             "layers": [between(1, 1000)],
+            "hash": lambda text: isinstance(text, str) and text.isalnum(),
+            "width": between(1, 1 << 20),
             "is_cased": bool,
         }
-        form["width"] = between(1, 1 << 20)
-        check_form(state, form | {"hash": lambda text: isinstance(text, str) and text.isalnum()})
+        check_form(state, form)
         require(state["layers"], "the encoder has no layers")
         return TextEncoder(EncoderId(**state))
 

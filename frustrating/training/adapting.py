@@ -14,15 +14,14 @@ from frustrating.arrays import group_by
 from frustrating.corpus.column import code
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus
 from frustrating.errors import DataError, SettingError, listing
-from frustrating.features.extractor import Extractor
 from frustrating.model.model import Model
-from frustrating.model.submodel import Submodel
 from frustrating.options.tagger import TaggerOptions
 from frustrating.training.examples import Job, SourceModel, usable_sentences
 from frustrating.training.recipe import Recipe
 from frustrating.training.tagger import train_model
 
-OWN_OPTIONS = ("c1", "c2", "max_iterations", "tune", "encoder", "cache", "device")
+_OPTIMISER_OPTIONS = ("c1", "c2", "max_iterations", "tune")
+OWN_OPTIONS = (*_OPTIMISER_OPTIONS, "encoder", "cache", "device")
 """What may differ from the model's own settings."""
 
 
@@ -49,20 +48,21 @@ def adapt_model(
         raise DataError("Of the model's tags and the new data's, only one set is spans.")
     _, weights = usable_sentences(corpus.tokens.starts, sample_weight)
     model.run_with(options)
-    given = {name: value for name, value in options.given().items() if name in OWN_OPTIONS[:4]}
+    given = {name: value for name, value in options.given().items() if name in _OPTIMISER_OPTIONS}
     recipe = Recipe.of_model(model).changed(
         mode="union", labels=None, c2_domain=None, engine="native", **{"tune": False} | given
     )
     job = job._replace(source=SourceModel(source, is_prior=True), learns_to_guess=False)
-    corpus, added = replace(corpus, gazetteers={}), list[Submodel[Extractor]]()
+    corpus, added = replace(corpus, gazetteers={}), list[Model]()
     for name, own in zip(names, group_by(domain_ids, len(names)), strict=True):
         if np.any(weights[own] * corpus.tokens.lengths[own]):
             own_job = job._replace(
                 title=job.title or name, dev=(job.dev and job.dev.in_domains({name})) or None
             )
-            added += train_model(corpus.take(own), recipe, own_job, weights[own]).submodels
-    added_names = [each.space.domains[0] for each in added]
+            added.append(train_model(corpus.take(own), recipe, own_job, weights[own]))
+    submodels = [each.submodels[0] for each in added]
+    added_names = [each.space.domains[0] for each in submodels]
     about = model.about | {"adapted": [*model.about.get("adapted", []), *added_names]}
-    if tuned := [{"domains": each.space.domains, **each.tuned} for each in added if each.tuned]:
+    if tuned := [chosen for each in added for chosen in each.about.get("tuned", [])]:
         about["tuned"] = [*about.get("tuned", []), *tuned]
-    return Model([*model.submodels, *added], model.given, about, model.guesser)
+    return Model([*model.submodels, *submodels], model.given, about, model.guesser)
