@@ -34,7 +34,8 @@ def row_of_each(starts: Ints) -> Ints:
 
 def group_by(keys: Ints, n_groups: int) -> list[Ints]:
     """For each key from 0 to `n_groups` - 1, the positions that hold it."""
-    order = np.argsort(keys, kind="stable")
+    # numpy sorts small integers by radix, which is much faster.
+    order = np.argsort(keys.astype(np.min_scalar_type(n_groups)), kind="stable")
     return np.split(order, np.bincount(keys, minlength=n_groups).cumsum()[:-1])
 
 

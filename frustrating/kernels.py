@@ -22,6 +22,9 @@ _OPTIONS: dict[str, Any] = {
 int64 = cast(Callable[[Any], int], np.int64)
 """Widens an argument or a literal, so that a subroutine is compiled once and not for each type."""
 
+unsigned = cast(Callable[[Any], int], np.uint64)
+"""An unsigned index needs no check for wrapping around, which also lets loops vectorise."""
+
 Fields = tuple[Any, ...]
 """A named tuple as a plain one, `named[:]`. numba takes microseconds to recognise a named tuple,
 which tells in the kernels that may be called for one short sentence."""

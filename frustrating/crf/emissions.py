@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints, starts_of
+from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.crf.problem import View, Weights
 from frustrating.crf.products import tiled
 from frustrating.crf.simd import LANES, filled, load, padded, store
 from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import kernel, subroutine
+from frustrating.kernels import kernel, subroutine, unsigned
 from frustrating.sparse import Rows, multiply, single_entries, stack, take, value_at
 
 
@@ -35,6 +35,11 @@ class Sums(NamedTuple):
 
     dense: Rows
     cells: Rows
+    cell_rows: Ints  # the row of each entry of `cells`, so that one loop can run over them all
+
+    @staticmethod
+    def of(dense: Rows, cells: Rows) -> "Sums":
+        return Sums(dense.compact(), cells.compact(), row_of_each(cells.starts).view(np.uint32))
 
 
 class EmissionPlan(NamedTuple):
@@ -86,27 +91,26 @@ def plan_emissions(
     places = np.where(in_row, row_of[owners] * width + labels, cell_starts[owners] + ranks)
     cell_labels = np.empty(n_cells, np.uint16)
     cell_labels[places[~in_row]] = labels[~in_row]
-    of_attributes = Sums(
-        single_entries(row_of, is_dense), Rows(cell_starts, np.arange(n_cells, dtype=np.int32))
-    )
+    attribute_rows = single_entries(row_of, is_dense)
+    attribute_cells = Rows(cell_starts, np.arange(n_cells, dtype=np.int32))
 
-    of_bundles = Sums(*(multiply(bundles, terms) for terms in of_attributes))
-    cost = np.diff(of_bundles.dense.starts) * row_cost + np.diff(of_bundles.cells.starts)
+    bundle_rows, bundle_cells = multiply(bundles, attribute_rows), multiply(bundles, attribute_cells)
+    cost = np.diff(bundle_rows.starts) * row_cost + np.diff(bundle_cells.starts)
     is_summed = cost * bundle_uses > cost + row_cost * (bundle_uses + 2)
     summed = np.flatnonzero(is_summed)
     numbers = np.arange(len(is_summed))
-    dense = stack(of_bundles.dense, single_entries(n_rows + np.arange(len(summed))))
+    dense = stack(bundle_rows, single_entries(n_rows + np.arange(len(summed))))
     dense = take(dense, np.where(is_summed, len(numbers) + is_summed.cumsum() - 1, numbers))
-    cells = take(of_bundles.cells, np.where(is_summed, -1, numbers))
+    cells = take(bundle_cells, np.where(is_summed, -1, numbers))
     plan = EmissionPlan(
         n_rows + len(summed),
         first_dense,
         places.astype(np.uint32),
         cell_labels,
-        Sums(*(take(terms, summed).compact() for terms in of_bundles)),
-        Sums(
-            multiply(token_items, stack(of_attributes.dense, dense)).compact(),
-            multiply(token_items, stack(of_attributes.cells, cells)).compact(),
+        Sums.of(take(bundle_rows, summed), take(bundle_cells, summed)),
+        Sums.of(
+            multiply(token_items, stack(attribute_rows, dense)),
+            multiply(token_items, stack(attribute_cells, cells)),
         ),
     )
     return plan, parameters
@@ -174,17 +178,17 @@ def sum_scores(
     sums: Sums, first: int, cell_labels: Ints, table: WeightTable, scores: Floats
 ) -> None:
     """Fill the rows of `scores` with the sums from `first` on."""
-    (dense, cells), (rows, flat) = sums, table
-    for row in range(len(scores)):
-        at = first + row
+    (dense, cells, cell_rows), (rows, flat), first = sums, table, unsigned(first)
+    for row in range(unsigned(len(scores))):
+        start, end = dense.starts[first + row], dense.starts[first + row + unsigned(1)]
         for column in range(0, rows.shape[1], LANES):
             score = filled(rows, 0.0)
-            for entry in range(dense.starts[at], dense.starts[at + 1]):
+            for entry in range(start, end):
                 score += load(rows, (dense.indices[entry], column)) * value_at(dense, entry)
             store(scores, (row, column), score)
-        for entry in range(cells.starts[at], cells.starts[at + 1]):
-            cell = cells.indices[entry]
-            scores[row, cell_labels[cell]] += flat[cell] * flat.dtype.type(value_at(cells, entry))
+    for entry in range(cells.starts[first], cells.starts[first + unsigned(len(scores))]):
+        cell, value = cells.indices[entry], flat.dtype.type(value_at(cells, entry))
+        scores[cell_rows[entry] - first, cell_labels[cell]] += flat[cell] * value
 
 
 @subroutine
@@ -192,16 +196,14 @@ def scatter_gradient(
     sums: Sums, first: int, cell_labels: Ints, table: WeightTable, marginals: Floats
 ) -> None:
     """The reverse of `sum_scores`: add each row of `marginals` to its terms in the table."""
-    (dense, cells), (rows, flat) = sums, table
-    for row in range(len(marginals)):
-        at = first + row
+    (dense, cells, cell_rows), (rows, flat), first = sums, table, unsigned(first)
+    for row in range(unsigned(len(marginals))):
+        start, end = dense.starts[first + row], dense.starts[first + row + unsigned(1)]
         for column in range(0, rows.shape[1], LANES):
             marginal = load(marginals, (row, column))
-            for entry in range(dense.starts[at], dense.starts[at + 1]):
+            for entry in range(start, end):
                 place = (dense.indices[entry], column)
                 store(rows, place, load(rows, place) + marginal * value_at(dense, entry))
-        for entry in range(cells.starts[at], cells.starts[at + 1]):
-            cell = cells.indices[entry]
-            flat[cell] += marginals[row, cell_labels[cell]] * flat.dtype.type(
-                value_at(cells, entry)
-            )
+    for entry in range(cells.starts[first], cells.starts[first + unsigned(len(marginals))]):
+        cell, value = cells.indices[entry], flat.dtype.type(value_at(cells, entry))
+        flat[cell] += marginals[cell_rows[entry] - first, cell_labels[cell]] * value

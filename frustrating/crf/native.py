@@ -33,16 +33,15 @@ class NativeEngine:
     ) -> None:
         """With a Dask `client`, the objective runs on its cluster."""
         buckets = make_buckets(problem)
-        self._parameters = parameters = find_parameters(problem, buckets, settings, map_)
-        self._centre = parameters.adopt(problem.prior) if problem.prior else None
-        self._units: Floats | float = 1.0
+        self._parameters, self._twins = find_parameters(problem, buckets, settings, map_)
+        self._centre: Any = self._parameters.adopt(problem.prior) if problem.prior else 0.0
+        merged = self._parameters.merged(self._twins)
+        self._units = np.ones(merged.size)
         if problem.units is not None:
-            self._units = np.ones(parameters.size)
-            self._units[: len(parameters.counts.values)] = problem.units[
-                parameters.counts.attributes()
-            ]
+            self._units[: len(merged.counts.values)] = problem.units[merged.counts.attributes()]
             problem = _in_units(problem, problem.units)
-        shards = make_shards(problem, buckets, parameters, map_)
+        self._curvature = _guess_curvature(self._parameters)[self._twins.firsts] / self._units
+        shards = make_shards(problem, buckets, merged, map_)
         weights = problem.sentence_weights
         self._suits_single = (
             sum(shard.cost for shard in shards) >= _LEAST_COST
@@ -61,9 +60,8 @@ class NativeEngine:
         report: Callable[[int, float], None],
         start: Weights | None = None,
     ) -> tuple[Weights, Outcome]:
-        """Given a prior, the optimiser moves the weights' differences from it."""
-        parameters, units, centre = self._parameters, self._units, self._centre
-        l1 = np.full(parameters.size, settings.c1) / units if settings.c1 else np.empty(0)
+        """The optimiser moves the sum of each set of twins, as its difference from any prior."""
+        parameters, twins, units = self._parameters, self._twins, self._units
         l2 = np.full(parameters.size, settings.c2)
         if settings.c2_domain is not None:
             l2[np.flatnonzero(parameters.counts.blocks)] = settings.c2_domain
@@ -72,29 +70,31 @@ class NativeEngine:
             and settings.delta >= _TIGHTEST_DELTA
             and settings.c1 + l2.min(initial=np.inf) >= _LEAST_PENALTY
         )
-        l2 = np.minimum(l2 / units / units, _LARGEST_PENALTY)
+        shares = twins.shares(l2)
+        penalty = Penalty(
+            settings.c1 / units if settings.c1 else np.empty(0),
+            np.minimum(twins.sums(l2 * shares**2) / units / units, _LARGEST_PENALTY),
+        )
+        centre = twins.sums(self._centre) * units if np.any(self._centre) else None
+        n_states = len(units) - int(parameters.has_transition.sum())
 
         def loss(vector: Floats, gradient: Floats) -> float:
             vector = vector if centre is None else vector + centre
-            largest = np.abs(vector[len(parameters.counts.values) :]).max(initial=0)
+            largest = np.abs(vector[n_states:]).max(initial=0)
             return self._objective(vector, gradient, bool(single and largest < _LARGEST_TRANSITION))
 
-        scale = _step_scales(parameters, units, l2)
-        vector = np.zeros(parameters.size) if start is None else parameters.adopt(start) * units
-        if centre is not None and start is not None:
-            vector -= centre
-        outcome = minimize(loss, vector, Penalty(l1, l2), scale, settings, report, self._map)
-        vector = vector if centre is None else vector + centre
-        return parameters.unflatten(vector / units).without_zeros(), outcome
+        vector = np.zeros(len(units))
+        if start is not None:
+            vector = twins.sums(parameters.adopt(start) - self._centre) * units
+        scale = _step_scales(self._curvature, penalty.l2, np.bincount(twins.sets))
+        outcome = minimize(loss, vector, penalty, scale, settings, report, self._map)
+        vector = self._centre + (vector / units)[twins.sets] * shares
+        return parameters.unflatten(vector).without_zeros(), outcome
 
 
-def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> Floats:
-    """A diagonal preconditioner: short steps for the weights along which the loss curves most.
-
-    The curvature is guessed from how often a feature fires, and how unsure its attribute leaves
-    the label. Correcting for just its square root converges fastest, since features overlap.
-    A stiff penalty overlaps with nothing, so it is corrected for in full.
-    """
+def _guess_curvature(parameters: Parameters) -> Floats:
+    """Of the likelihood along each weight: from how often its feature fires, and how unsure its
+    attribute leaves the label."""
     counts = parameters.counts
     states, pairs = np.abs(counts.values), counts.transitions
     groups = counts.groups()
@@ -102,11 +102,18 @@ def _step_scales(parameters: Parameters, units: Floats | float, l2: Floats) -> F
         values=states / np.bincount(groups, states).clip(1e-300)[groups],
         transitions=pairs / pairs.sum(axis=1, keepdims=True).clip(1e-300),
     )
-    curvature = (
-        np.abs(parameters.flatten(counts)) / units * (0.303 - 0.3 * parameters.flatten(shares))
-    )
+    return np.abs(parameters.flatten(counts)) * (0.303 - 0.3 * parameters.flatten(shares))
+
+
+def _step_scales(curvature: Floats, l2: Floats, n_twins: Ints) -> Floats:
+    """A diagonal preconditioner: short steps for the weights along which the loss curves most.
+
+    Correcting for just the curvature's square root converges fastest, since features overlap.
+    A stiff penalty overlaps with nothing, so it is corrected for in full.
+    """
     stiffness = np.maximum(l2 / _STIFF_PENALTY, 1)
-    return np.asarray(1 / np.sqrt(np.sqrt((2 * l2 + curvature.clip(0.1)) * stiffness)), np.float32)
+    curvature = (2 * l2 + curvature.clip(0.1)) * stiffness / n_twins
+    return np.asarray(1 / np.sqrt(np.sqrt(curvature)), np.float32)
 
 
 def _in_units(problem: Problem, units: Floats) -> Problem:

@@ -13,6 +13,7 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints, row_of_each
 from frustrating.crf.problem import Bucket, Problem, Weights
 from frustrating.crf.settings import CRFSettings
+from frustrating.crf.twins import Twins, hash_attributes, twin_keys
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.jobs import Map
 from frustrating.sparse import Rows, multiply, side_by_side, single_entries, stack
@@ -44,14 +45,20 @@ class Parameters(NamedTuple):
         values[places[found]] = weights.values[found]
         return self.flatten(weights._replace(values=values))
 
+    def merged(self, twins: Twins) -> "Parameters":
+        """With only the first of each set of twins."""
+        kept = twins.firsts[twins.firsts < len(self.counts.values)]
+        return self._replace(counts=self.counts.take(kept))
+
 
 def find_parameters(
     problem: Problem, buckets: list[Bucket], settings: CRFSettings, map_: Map = map
-) -> Parameters:
+) -> tuple[Parameters, Twins]:
     n_labels, n_golds = problem.n_labels, len(problem.allowed)
-    tables, transitions = [], np.zeros((n_labels, n_labels))
-    for table, pairs in map_(partial(_count_bucket, problem, settings.min_freq > 0), buckets):
+    tables, hashed, transitions = [], [], np.zeros((n_labels, n_labels))
+    for table, pairs, own in map_(partial(_count_bucket, problem, settings.min_freq > 0), buckets):
         tables.append(table)
+        hashed.append(own)
         transitions += pairs
 
     # The counts of a (block, label) are summed over the buckets that see the block, and over the
@@ -78,7 +85,8 @@ def find_parameters(
     if problem.prior:
         counts = _with_places_of(counts, problem.prior)
         has_transition |= problem.prior.transitions != 0
-    return Parameters(counts, has_transition)
+    twins = Twins.of(twin_keys(counts, hashed), int(has_transition.sum()))
+    return Parameters(counts, has_transition), twins
 
 
 def _with_places_of(counts: Weights, other: Weights) -> Weights:
@@ -105,13 +113,17 @@ def _keys(first: Weights, second: Weights) -> list[Ints]:
     ]
 
 
-def _count_bucket(problem: Problem, exact: bool, bucket: Bucket) -> tuple[Rows, Floats]:
-    """The attributes' summed values under each row of `allowed`, and the label pairs' counts.
+def _count_bucket(
+    problem: Problem, exact: bool, bucket: Bucket
+) -> tuple[Rows, Floats, tuple[Ints, Ints, Ints]]:
+    """The attributes' summed values under each row of `allowed`, the label pairs' counts, and the
+    bucket's part in `twin_keys`.
 
     Unless the sums must be `exact`, dense features count by their mean square. Their signs would
     cancel in a sum, which would hide how sharply the loss curves along them.
     """
     features, n_labels = problem.features(bucket.sentences), problem.n_labels
+    hashed = bucket.view.blocks, *hash_attributes(features, int(bucket.sentences[0]))
     if features.dense is not None:
         features = features.all_sparse() if exact else _as_one_bundle(features, problem.units)
     gold, starts, follows = bucket.gold(problem)
@@ -124,7 +136,7 @@ def _count_bucket(problem: Problem, exact: bool, bucket: Bucket) -> tuple[Rows, 
 
     linked = follows[1:] & (gold[:-1] < n_labels) & (gold[1:] < n_labels)
     pairs = np.bincount((gold[:-1] * n_labels + gold[1:])[linked], weights[1:][linked], n_labels**2)
-    return deepcopy(sums), pairs.reshape(n_labels, n_labels).astype(float)
+    return deepcopy(sums), pairs.reshape(n_labels, n_labels).astype(float), hashed
 
 
 def _as_one_bundle(features: TokenFeatures, units: Floats | None) -> TokenFeatures:

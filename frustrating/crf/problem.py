@@ -122,7 +122,10 @@ class Weights(NamedTuple):
         return np.asarray(opens[:-1].cumsum() - 1)
 
     def without_zeros(self) -> "Weights":
-        kept = np.flatnonzero(self.values)
+        return self.take(np.flatnonzero(self.values))
+
+    def take(self, kept: Ints) -> "Weights":
+        """Those weights, whose numbers ascend."""
         starts = np.searchsorted(kept, self.starts)
         return Weights(
             starts, self.blocks[kept], self.labels[kept], self.values[kept], self.transitions

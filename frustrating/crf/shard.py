@@ -171,15 +171,21 @@ def _run_batch(
                     rows[row, label] = -math.inf
         forward(lattice, tables.transitions, count, stretch == 0)
 
-        for t in range(count):
-            for lane in range(LANES):
-                weight, left = batches.weights[batch, lane], batches.lengths[batch, lane] - done - t
-                tables.endings[t, lane] = weight if left == 1 else 0.0
-                if left > 0 and turn <= last:
-                    gold = batches.gold[first + t * LANES + lane]
-                    reached = lattice.scores[t, lane, gold] if gold >= 0 and not pinned else 0.0
-                    log_sum = math.log(np.float64(lattice.sums[t, lane]))
-                    loss += weight * (lattice.shifts[t, lane] - reached + log_sum)
+        for lane in range(LANES):
+            weight, left = batches.weights[batch, lane], batches.lengths[batch, lane] - done
+            for t in range(count):
+                tables.endings[t, lane] = 0.0
+            if 0 < left <= count:
+                tables.endings[left - 1, lane] = weight
+            own, product = 0.0, 1.0
+            for t in range(min(left, count) if turn <= last else 0):
+                gold = batches.gold[first + t * LANES + lane]
+                reached = lattice.scores[t, lane, gold] if gold >= 0 and not pinned else 0.0
+                own += lattice.shifts[t, lane] - reached
+                product *= lattice.sums[t, lane]
+                if not 1e-20 < product < 1e20:  # a logarithm is too slow to take at every token
+                    own, product = own + math.log(product), 1.0
+            loss += weight * (own + math.log(product))
         if turn == last:
             for label in range(lattice.potentials.shape[1]):
                 for lane in range(LANES):

@@ -92,7 +92,7 @@ def textbook_forward(emissions, transitions, choices):
 
 def check(rng, problem, oracle, spread=1.0, **settings):
     cut = make_buckets(problem)
-    parameters = find_parameters(problem, cut, CRFSettings(**settings))
+    parameters, _ = find_parameters(problem, cut, CRFSettings(**settings))
     function = Objective(make_shards(problem, cut, parameters))
     vector = rng.normal(0, spread, parameters.size)
     gradient, ignored = np.empty((2, len(vector)))
