@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints, starts_of
-from frustrating.kernels import kernel, subroutine
+from frustrating.kernels import portable_kernel, subroutine
 
 ALL_ONES = np.empty(0)
 
@@ -79,7 +79,7 @@ def multiply(left: Rows, right: Rows, merge_among: int = 0) -> Rows:
     return Rows(product.starts, product.indices[:end], product.values[:end])
 
 
-@kernel
+@portable_kernel
 def _product_size(left: Rows, right: Rows) -> int:
     size = 0
     for index in left.indices:
@@ -87,7 +87,7 @@ def _product_size(left: Rows, right: Rows) -> int:
     return size
 
 
-@kernel
+@portable_kernel
 def _multiply(left: Rows, right: Rows, written_before: Ints, product: Rows) -> None:
     """`written_before[column]` is one past the column's latest entry. Empty, nothing merges."""
     end = 0

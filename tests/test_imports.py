@@ -10,6 +10,7 @@ import frustrating
 
 # Each imports only from those before it. The modules at the top level come before them all.
 LAYERS = [
+    "kernels",
     "options",
     "corpus",
     "clusters",

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import frustrating
-from frustrating.cli import check, cluster, compare, download, evaluate, fit, inspect, rerank, tag
+from frustrating.cli import check, cluster, compare, download, evaluate, fit, inspect, rerank, tag, warm_up
 from frustrating.cli.flags import add_command
 from frustrating.errors import FrustratingError
 from frustrating.text import printable
@@ -24,7 +24,7 @@ app = typer.Typer(
 )
 for _command in (
     *(fit.fit, tag.tag, evaluate.evaluate, compare.compare),
-    *(check.check, inspect.inspect, cluster.cluster, download.download),
+    *(check.check, inspect.inspect, cluster.cluster, download.download, warm_up.warm_up),
 ):
     add_command(app, _command)
 app.add_typer(rerank.app)
@@ -61,8 +61,8 @@ def main() -> None:
     logger = logging.getLogger("frustrating")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
-    # Importing numba makes many objects and no garbage, so frequent collections only cost time.
-    gc.set_threshold(100_000)
+    # Imports make many objects and no garbage, so frequent collections only cost time.
+    gc.set_threshold(700_000)
     try:
         try:
             # On Windows, typer would otherwise expand %VAR%, ~ and * inside --text.

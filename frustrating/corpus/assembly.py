@@ -69,7 +69,7 @@ class PartBuilder:
     def _code_batch(self) -> None:
         for side, builder in enumerate((self._tokens, self._tags)):
             try:
-                builder.extend(map(itemgetter(side), self._uncoded))
+                builder.extend(list(map(itemgetter(side), self._uncoded)))
             except TypeError:
                 problem = "Tokens and tags must be strings, not lists or objects."
                 raise DataError(f"{self.place(len(builder))}: {problem}") from None

@@ -4,7 +4,8 @@ import hashlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import count, pairwise
+from contextlib import suppress
+from itertools import accumulate, chain, count, pairwise
 from typing import Any, AnyStr, overload
 
 import numpy as np
@@ -245,6 +246,13 @@ class ColumnBuilder:
 
     def extend(self, sentences: Iterable[Iterable[str]]) -> None:
         ids, starts, id_of = self._ids, self._starts, self._type_ids.__getitem__
+        if type(sentences) is list and len(sentences) > 8 and set(map(type, sentences)) == {list}:
+            lengths = list(map(len, sentences))
+            with suppress(TypeError, DataError):  # the loop below finds the sentence at fault
+                check_length(max(lengths))
+                new = np.fromiter(map(id_of, chain.from_iterable(sentences)), np.int32)
+                starts.extend(accumulate(lengths, initial=starts.pop()))
+                return ids.frombytes(new.data.cast("B"))
         for sentence in sentences:
             if type(sentence) is not list and isinstance(sentence, str | bytes | Mapping | Set):
                 raise TypeError(f"it is {sentence!r:.60}")

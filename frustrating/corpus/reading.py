@@ -95,7 +95,7 @@ def read_records(path: PathLike, options: ReadOptions = _DEFAULTS) -> Iterator[R
         source = InputFile.open(file.path, options, labelled=False)
         for record in read_source(source):
             record.domain = record.domain or file.domain or record.intent
-            if record.tokens and not all(type(token) is str for token in record.tokens):
+            if record.tokens and set(map(type, record.tokens)) != {str}:
                 if not all(type(token) in (str, int) for token in record.tokens):
                     raise record.error("Every token must be a string.")
                 record.tokens = list(map(str, record.tokens))

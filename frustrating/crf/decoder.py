@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints
-from frustrating.crf.simd import LANES, exp, filled, load, maximum, padded, store
-from frustrating.kernels import Fields, kernel
+from frustrating.kernels import Fields, job_of, portable_kernel
+from frustrating.kernels.simd import LANES, exp, filled, load, maximum, padded, store
 
 
 class Chain(NamedTuple):
@@ -37,7 +37,7 @@ class Chain(NamedTuple):
         return Chain.of(scores, scores > -np.inf, self.end == 0, self.start == 0)
 
 
-@kernel
+@portable_kernel
 def best_paths(scores: Floats, starts: Ints, chain_fields: Fields, path: Ints) -> int:
     """Fill `path` for each sentence. Gives the first that has no finite path, or -1."""
     chain = Chain(*chain_fields)
@@ -58,7 +58,7 @@ def best_paths(scores: Floats, starts: Ints, chain_fields: Fields, path: Ints) -
     return -1
 
 
-@kernel
+@portable_kernel
 def _fill_table(scores: Floats, chain: Chain, summing: bool, table: Floats) -> None:
     """The recurrence. `table` is (tokens + 1, states padded); its last row is working space."""
     n_states, transitions, spare = len(chain.start), chain.transitions, len(scores)
@@ -79,7 +79,7 @@ def _fill_table(scores: Floats, chain: Chain, summing: bool, table: Floats) -> N
             table[t, j] += scores[t, j] + (math.log(table[spare, j]) if summing else 0.0)
 
 
-@kernel
+@portable_kernel
 def _trace_back(table: Floats, chain: Chain, path: Ints) -> None:
     """Fill in the best way to reach the last state of `path`."""
     for t in range(len(path) - 2, -1, -1):
@@ -101,7 +101,8 @@ class Posterior:
 
     def _table(self, scores: Floats, chain: Chain, summing: bool) -> Floats:
         table = np.empty((len(scores) + 1, chain.transitions.shape[1]))
-        _fill_table(np.ascontiguousarray(scores), chain, summing, table)
+        with job_of(*scores.shape):
+            _fill_table(np.ascontiguousarray(scores), chain, summing, table)
         return table[:-1]
 
     @cached_property
@@ -178,7 +179,8 @@ class Posterior:
             cost, _, token, state, parent = heapq.heappop(queue)
             path = parent.copy()
             path[token] = state
-            _trace_back(table, self._chain, path[: token + 1])
+            with job_of(token):
+                _trace_back(table, self._chain, path[: token + 1])
             yield path, self._probability(-cost)
             n -= 1
             if token and n:

@@ -19,9 +19,9 @@ import numpy as np
 from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.crf.problem import View, Weights
 from frustrating.crf.products import tiled
-from frustrating.crf.simd import LANES, filled, load, padded, store
 from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import kernel, subroutine, unsigned
+from frustrating.kernels import kernel, subroutine, uint64
+from frustrating.kernels.simd import LANES, filled, load, padded, store
 from frustrating.sparse import Rows, multiply, single_entries, stack, take, value_at
 
 
@@ -94,7 +94,10 @@ def plan_emissions(
     attribute_rows = single_entries(row_of, is_dense)
     attribute_cells = Rows(cell_starts, np.arange(n_cells, dtype=np.int32))
 
-    bundle_rows, bundle_cells = multiply(bundles, attribute_rows), multiply(bundles, attribute_cells)
+    bundle_rows, bundle_cells = (
+        multiply(bundles, attribute_rows),
+        multiply(bundles, attribute_cells),
+    )
     cost = np.diff(bundle_rows.starts) * row_cost + np.diff(bundle_cells.starts)
     is_summed = cost * bundle_uses > cost + row_cost * (bundle_uses + 2)
     summed = np.flatnonzero(is_summed)
@@ -178,15 +181,15 @@ def sum_scores(
     sums: Sums, first: int, cell_labels: Ints, table: WeightTable, scores: Floats
 ) -> None:
     """Fill the rows of `scores` with the sums from `first` on."""
-    (dense, cells, cell_rows), (rows, flat), first = sums, table, unsigned(first)
-    for row in range(unsigned(len(scores))):
-        start, end = dense.starts[first + row], dense.starts[first + row + unsigned(1)]
+    (dense, cells, cell_rows), (rows, flat), first = sums, table, uint64(first)
+    for row in range(uint64(len(scores))):
+        start, end = dense.starts[first + row], dense.starts[first + row + uint64(1)]
         for column in range(0, rows.shape[1], LANES):
             score = filled(rows, 0.0)
             for entry in range(start, end):
                 score += load(rows, (dense.indices[entry], column)) * value_at(dense, entry)
             store(scores, (row, column), score)
-    for entry in range(cells.starts[first], cells.starts[first + unsigned(len(scores))]):
+    for entry in range(cells.starts[first], cells.starts[first + uint64(len(scores))]):
         cell, value = cells.indices[entry], flat.dtype.type(value_at(cells, entry))
         scores[cell_rows[entry] - first, cell_labels[cell]] += flat[cell] * value
 
@@ -196,14 +199,14 @@ def scatter_gradient(
     sums: Sums, first: int, cell_labels: Ints, table: WeightTable, marginals: Floats
 ) -> None:
     """The reverse of `sum_scores`: add each row of `marginals` to its terms in the table."""
-    (dense, cells, cell_rows), (rows, flat), first = sums, table, unsigned(first)
-    for row in range(unsigned(len(marginals))):
-        start, end = dense.starts[first + row], dense.starts[first + row + unsigned(1)]
+    (dense, cells, cell_rows), (rows, flat), first = sums, table, uint64(first)
+    for row in range(uint64(len(marginals))):
+        start, end = dense.starts[first + row], dense.starts[first + row + uint64(1)]
         for column in range(0, rows.shape[1], LANES):
             marginal = load(marginals, (row, column))
             for entry in range(start, end):
                 place = (dense.indices[entry], column)
                 store(rows, place, load(rows, place) + marginal * value_at(dense, entry))
-    for entry in range(cells.starts[first], cells.starts[first + unsigned(len(marginals))]):
+    for entry in range(cells.starts[first], cells.starts[first + uint64(len(marginals))]):
         cell, value = cells.indices[entry], flat.dtype.type(value_at(cells, entry))
         flat[cell] += marginals[cell_rows[entry] - first, cell_labels[cell]] * value

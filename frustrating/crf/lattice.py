@@ -4,7 +4,7 @@ It sees only score tables, and runs `LANES` sentences side by side, one in each 
 
 Only label pairs seen in training have a weight, so exp(T) is a matrix of ones plus a sparse
 `excess`, and a step costs O(labels + seen pairs), not O(labels²). When every pair has a weight,
-the excess is simply dense.
+their expected counts are a matrix product, and the excess leaves out those that L1 holds at 0.
 
 Probabilities are rescaled at each position. That is exact here, where no transition is
 forbidden; `decoder` has forbidden ones, and so works with logarithms.
@@ -16,8 +16,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats
-from frustrating.crf.simd import LANES, TILE, exp, filled, load, maximum, store, total, transpose
-from frustrating.kernels import subroutine
+from frustrating.crf.products import add_product
+from frustrating.kernels import int64, subroutine
+from frustrating.kernels.simd import (
+    LANES,
+    TILE,
+    exp,
+    filled,
+    load,
+    maximum,
+    padded,
+    store,
+    total,
+    transpose,
+)
 from frustrating.sparse import Rows
 
 # Below this weight, 1 + (exp(weight) - 1) would lose too many digits.
@@ -30,7 +42,8 @@ class Transitions(NamedTuple):
     base: Floats  # (labels,): 1, or 0 for a column that the excess holds in full
     into: Rows  # the excess by column
     out_of: Rows  # the excess by row
-    pair_lanes: Floats  # (entries of `out_of`, LANES): zeros, for `backward` to sum in
+    is_full: Bools  # (1,): every pair has a weight
+    pair_table: Floats  # (labels padded, labels padded): for `backward` to sum in, if so
 
     @staticmethod
     def allocate(n_labels: int, dtype: np.dtype[Any]) -> "Transitions":
@@ -40,9 +53,8 @@ class Transitions(NamedTuple):
             )
             for size in [n_labels**2] * 2
         )
-        return Transitions(
-            np.empty(n_labels, dtype), into, out_of, np.zeros((n_labels**2, LANES), dtype)
-        )
+        pair_table = np.zeros((padded(n_labels),) * 2, dtype)
+        return Transitions(np.empty(n_labels, dtype), into, out_of, np.zeros(1, bool), pair_table)
 
 
 class Lattice(NamedTuple):
@@ -58,19 +70,22 @@ class Lattice(NamedTuple):
 @subroutine
 def set_transitions(transitions: Transitions, scores: Floats, has_weight: Bools) -> None:
     """Fill `transitions` from `scores` (labels, labels), and round the scores to match."""
-    n_labels = len(scores)
+    n_labels, is_full = len(scores), True
     for j in range(n_labels):
         transitions.base[j] = 1.0
         for i in range(n_labels):
+            is_full &= has_weight[i, j]
             if scores[i, j] < _CANCELLATION:
                 transitions.base[j] = 0.0
+    transitions.is_full[0] = is_full
     for by_row in range(2):
         excess = transitions.out_of if by_row else transitions.into
         end = 0
         for outer in range(n_labels):
             for inner in range(n_labels):
                 i, j = (outer, inner) if by_row else (inner, outer)
-                if has_weight[i, j] or not transitions.base[j]:
+                is_needed = scores[i, j] != 0 if is_full else has_weight[i, j]
+                if is_needed or not transitions.base[j]:
                     excess.indices[end] = inner
                     excess.values[end] = math.exp(scores[i, j]) - transitions.base[j]
                     if by_row and has_weight[i, j]:
@@ -94,7 +109,7 @@ def forward(lattice: Lattice, transitions: Transitions, count: int, at_start: bo
     for i in range(0 if at_start else n_labels):
         previous_sum += load(alpha, (0, i))
     for t in range(count):
-        _transpose_position(scores, potentials, t)
+        _transpose(scores, t, potentials, t)
         shift = filled(alpha, -math.inf)
         for j in range(n_labels):
             shift = maximum(shift, load(potentials, (t, j)))
@@ -128,37 +143,42 @@ def backward(
     `pair_sums[i, j]` grows by the expected count of i → j, over exp(T[i, j]).
     """
     marginals, potentials, alpha, sums, _ = lattice
-    base, _, out_of, pair_lanes = transitions
+    base, _, out_of, is_full, pair_table = transitions
     n_labels = len(base)
     for t in range(count - 1, -1, -1):
         common = load(endings, (t,)) / load(sums, (t,))
         for j in range(n_labels):
             common += load(potentials, (t + 1, j)) * base[j]
         for i in range(n_labels):
-            here = load(alpha, (t + 1, i))
             beta = common
             for entry in range(out_of.starts[i], out_of.starts[i + 1]):
-                j = out_of.indices[entry]
-                onward = load(potentials, (t + 1, j))
-                beta += onward * out_of.values[entry]
-                store(pair_lanes, (entry,), load(pair_lanes, (entry,)) + here * onward)
-            store(alpha, (t + 1, i), here * beta)
+                beta += load(potentials, (t + 1, out_of.indices[entry])) * out_of.values[entry]
+            store(alpha, (0, i), load(alpha, (t + 1, i)) * beta)  # a row that is free by now
             store(potentials, (t, i), load(potentials, (t, i)) * beta)
         for i in range(n_labels, alpha.shape[1]):
-            store(alpha, (t + 1, i), filled(alpha, 0.0))
-        _transpose_position(alpha[1:], marginals, t)
+            store(alpha, (0, i), filled(alpha, 0.0))
+        if is_full[0]:
+            _transpose(potentials, t + 1, marginals, t)
+            add_product(alpha[t + 1], marginals[t], pair_table)
+        _transpose(alpha, int64(0), marginals, t)
     for i in range(n_labels):
+        if is_full[0]:
+            for j in range(n_labels):
+                pair_sums[i, j] += pair_table[i, j]
+                pair_table[i, j] = 0.0
+            continue
         for entry in range(out_of.starts[i], out_of.starts[i + 1]):
-            pair_sums[i, out_of.indices[entry]] += total(load(pair_lanes, (entry,)))
-            store(pair_lanes, (entry,), filled(alpha, 0.0))
+            j, flow = out_of.indices[entry], filled(alpha, 0.0)
+            for t in range(1, count + 1):
+                flow += load(alpha, (t, i)) * load(potentials, (t, j))
+            pair_sums[i, j] += total(flow)
 
 
 @subroutine
-def _transpose_position(source: Floats, target: Floats, t: int) -> None:
-    """target[t] = source[t], transposed."""
+def _transpose(source: Floats, position: int, target: Floats, target_position: int) -> None:
     for row in range(0, source.shape[1], LANES):
         for column in range(0, source.shape[2], TILE):
-            transpose(source, target, t, row, column)
+            transpose(source[position], target[target_position], row, column)
 
 
 @subroutine

@@ -11,8 +11,8 @@ import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints
 from frustrating.crf.lattice import Lattice, Transitions, backward, forward, set_transitions
-from frustrating.crf.simd import LANES, padded
 from frustrating.kernels import kernel
+from frustrating.kernels.simd import LANES, padded
 
 
 class Targets(NamedTuple):

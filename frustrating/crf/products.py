@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints
-from frustrating.crf.simd import LANES, TILE, load, store
 from frustrating.features.matrix import DenseFeatures
 from frustrating.kernels import subroutine
+from frustrating.kernels.simd import LANES, TILE, load, store
 
 
 def tiled(size: int) -> int:
@@ -44,7 +44,7 @@ def add_scores(
     """For the tokens from `first` on. `unpacked` is room for one position's values."""
     for row in range(0, len(scores), LANES):
         _unpack(dense, first + row, unpacked)
-        _add_product(unpacked, weights, scores[row : row + LANES])
+        add_product(unpacked, weights, scores[row : row + LANES])
 
 
 @subroutine
@@ -53,7 +53,7 @@ def add_gradient(
 ) -> None:
     for row in range(0, len(marginals), LANES):
         _unpack(dense, first + row, unpacked)
-        _add_product(unpacked.T, marginals[row : row + LANES], gradient)
+        add_product(unpacked.T, marginals[row : row + LANES], gradient)
 
 
 @subroutine
@@ -66,7 +66,7 @@ def _unpack(dense: LaneValues, first: int, unpacked: Floats) -> None:
 
 
 @subroutine
-def _add_product(left: Floats, right: Floats, out: Floats) -> None:
+def add_product(left: Floats, right: Floats, out: Floats) -> None:
     """out += left · right, with the sums of `TILE` rows of `out` held in registers."""
     for row in range(0, left.shape[0], TILE):
         for column in range(0, out.shape[1], LANES):

@@ -1,16 +1,15 @@
 """Token scores from a trained model's weights, for one view."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints
+from frustrating.arrays import Floats, Ints, group_by, positions_of, row_of_each
 from frustrating.crf.emissions import block_range
 from frustrating.crf.problem import View, Weights
-from frustrating.crf.simd import LANES, load, padded, store
 from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import Fields, inlined, int64, kernel
+from frustrating.kernels import Fields, inlined, int64, portable_kernel
+from frustrating.kernels.simd import LANES, load, padded, store
 from frustrating.sparse import Rows, single_entries, value_at
 
 _MOST_DENSE = (2000, 30_000)  # for a small model and for a large one
@@ -21,11 +20,12 @@ _LEAST_DENSE_WEIGHTS = 8
 class BusyAttributes(NamedTuple):
     """The attributes with the most weights. Each view keeps their sums ready, as dense rows."""
 
-    attributes: Ints
-    rows: Ints  # (all attributes,): the index among `attributes`, or -1
+    count: int
+    rows: Ints  # (all attributes,): the number among the busy ones, or -1
+    by_block: list[tuple[Ints, Ints, Floats]]  # their weights' rows, labels and values
 
     @staticmethod
-    def of(weights: Weights, views: Iterable[View] = ()) -> "BusyAttributes":
+    def of(weights: Weights, views: list[View]) -> "BusyAttributes":
         width = sum(padded(len(view.labels)) for view in views)
         most = np.clip(len(weights.values) // 100, *_MOST_DENSE)
         most = min(most, _MOST_DENSE_SUMS // max(width, 1))
@@ -34,7 +34,11 @@ class BusyAttributes(NamedTuple):
         attributes = candidates[np.argsort(-sizes[candidates], kind="stable")[:most]]
         rows = np.full(len(sizes), -1, np.int16)
         rows[attributes] = np.arange(len(attributes))
-        return BusyAttributes(attributes, rows)
+        own, starts = positions_of(weights.starts, attributes)
+        fields = row_of_each(starts), weights.labels[own], weights.values[own]
+        blocks = group_by(weights.blocks[own], 1 + max(int(view.blocks[-1]) for view in views))
+        by_block = [(fields[0][each], fields[1][each], fields[2][each]) for each in blocks]
+        return BusyAttributes(len(attributes), rows, by_block)
 
 
 class ViewScorer(NamedTuple):
@@ -49,13 +53,17 @@ class ViewScorer(NamedTuple):
 
     @staticmethod
     def of(weights: Weights, view: View, busy: BusyAttributes) -> "ViewScorer":
-        columns, empty = (
-            view.columns(len(weights.transitions)),
-            np.empty((0, padded(len(view.labels)))),
-        )
-        scorer = ViewScorer(weights, view.blocks, view.shared_scale, columns, busy.rows, empty)
-        sums = score_tokens(scorer, TokenFeatures(len(busy.rows), single_entries(busy.attributes)))
-        return scorer._replace(dense_sums=sums)
+        columns = view.columns(len(weights.transitions))
+        width = padded(len(view.labels))
+        places, terms = [], []
+        for block in view.blocks.tolist():
+            rows, labels, values = busy.by_block[block]
+            seen = np.flatnonzero((columns >= 0).take(labels))
+            places.append(rows.take(seen) * width + columns.take(labels.take(seen)))
+            terms.append(values.take(seen) * (1 if block else view.shared_scale))
+        flat = np.bincount(np.concatenate(places), np.concatenate(terms), busy.count * width)
+        sums = flat.astype(float, copy=False).reshape(-1, width)
+        return ViewScorer(weights, view.blocks, view.shared_scale, columns, busy.rows, sums)
 
 
 def score_tokens(scorer: ViewScorer, features: TokenFeatures) -> Floats:
@@ -68,7 +76,7 @@ def score_tokens(scorer: ViewScorer, features: TokenFeatures) -> Floats:
     return scores
 
 
-@kernel
+@portable_kernel
 def _score_tokens(
     weights: Fields, view: Fields, n_attributes: int, token_rows: Fields, bundle_rows: Fields
 ) -> Floats:
@@ -101,7 +109,7 @@ def _score_tokens(
 @inlined
 def _add_entry(scorer: ViewScorer, attributes: Rows, entry: int, scores: Floats, row: int) -> None:
     attribute, value = int64(attributes.indices[entry]), value_at(attributes, entry)
-    if 0 <= scorer.dense_rows[attribute] < len(scorer.dense_sums):
+    if scorer.dense_rows[attribute] >= 0:
         _add_row(scorer.dense_sums, int64(scorer.dense_rows[attribute]), value, scores, row)
         return
     for block in scorer.blocks:

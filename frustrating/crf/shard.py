@@ -15,9 +15,9 @@ from frustrating.crf.lattice import backward, copy_position, forward, set_transi
 from frustrating.crf.parameters import Parameters
 from frustrating.crf.problem import Bucket, Problem
 from frustrating.crf.products import LaneValues, add_gradient, add_scores
-from frustrating.crf.simd import LANES
 from frustrating.crf.workspace import STRETCH, ShardSize, Workspace, WorkTables
 from frustrating.kernels import int64, kernel, subroutine
+from frustrating.kernels.simd import LANES
 
 
 class LaneBatches(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from frustrating.arrays import Floats, starts_of
 from frustrating.crf.emissions import WeightTable
 from frustrating.crf.lattice import Lattice, Transitions
-from frustrating.crf.simd import LANES, padded
+from frustrating.kernels.simd import LANES, padded
 
 STRETCH = 128
 """Longer sentences run in stretches of this many positions, so that the tables stay small."""

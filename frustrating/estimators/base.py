@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from frustrating.corpus.corpus import DEFAULT_DOMAIN, Corpus, Sentences, domain_names
 from frustrating.errors import DataError
+from frustrating.estimators.deferred import Estimator
 from frustrating.model.decoding import Analysis
 from frustrating.model.predictor import Predictor
 from frustrating.model.submodel import Batch
@@ -81,7 +80,7 @@ class ScoredSpan(NamedTuple):
     probability: float
 
 
-class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
+class SequenceEstimator(Estimator, ABC):
     # With scikit-learn's metadata routing on, domains reach these without being asked for.
     __metadata_request__fit: ClassVar = {"domains": True}
     __metadata_request__predict: ClassVar = {"domains": True}
@@ -96,6 +95,8 @@ class SequenceEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _fitted(self) -> Predictor[Any]:
         if "model_" not in vars(self):
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         model: Predictor[Any] = self.model_
         return model

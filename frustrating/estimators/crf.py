@@ -10,7 +10,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.exceptions import NotFittedError
 
 from frustrating.adaptation import CRF_MODES, check_mode
 from frustrating.corpus.column import UNKNOWN
@@ -160,10 +159,13 @@ class CRF(SequenceEstimator):
         self.model_ = model
         return self
 
+    def _arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _ARGUMENTS}
+
     def _method(self) -> Method:
         given = {
             name: _as_crfsuite_reads(name, value)
-            for name, value in self.get_params(deep=False).items()
+            for name, value in self._arguments().items()
             if value is not None
         }
         settings = CRFSettings(
@@ -205,7 +207,7 @@ class CRF(SequenceEstimator):
         """`None` before `fit`, which is how sklearn-crfsuite's users ask whether that has run."""
         try:
             return self._tagger
-        except NotFittedError:
+        except AttributeError:  # as NotFittedError is
             return None
 
     @cached_property
@@ -238,7 +240,7 @@ class CRF(SequenceEstimator):
         """The arguments that decide the weights."""
         return {
             name: value.item() if isinstance(value, np.generic) else value
-            for name, value in self.get_params(deep=False).items()
+            for name, value in self._arguments().items()
             if isinstance(value, str | Real | np.generic)
             and name not in ("model_filename", "n_jobs", "verbose", "keep_tempfiles", "warm_start")
         }
@@ -249,7 +251,7 @@ class CRF(SequenceEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        model, settings = DictModel.load(path, signature(CRF).parameters)
+        model, settings = DictModel.load(path, _ARGUMENTS)
         crf = cls(**settings)
         crf.model_ = model
         return crf
@@ -260,6 +262,9 @@ class CRF(SequenceEstimator):
         crf = cls()
         crf.model_ = DictModel.from_crfsuite(path)
         return crf
+
+
+_ARGUMENTS = sorted(signature(CRF.__init__).parameters.keys() - {"self"})
 
 
 def _as_crfsuite_reads(name: str, value: Any) -> Any:

@@ -18,10 +18,7 @@ from frustrating.model.model import Model, Parse, Span, spans_in_text
 from frustrating.options import a_path
 from frustrating.options.domains import DomainOptions
 from frustrating.options.tagger import TaggerOptions
-from frustrating.training.adapting import adapt_model
-from frustrating.training.examples import Job
 from frustrating.training.recipe import Recipe, options_of
-from frustrating.training.tagger import train_model
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -52,6 +49,9 @@ class Tagger(SequenceEstimator, TaggerOptions):
         client. A `teacher` labels more to learn from: the `unlabelled` texts or lists of tokens, or
         else variations of X. If training fails, the earlier model stays.
         """
+        from frustrating.training.examples import Job
+        from frustrating.training.tagger import train_model
+
         recipe = Recipe.of(TaggerOptions.among(vars(self)))
         if dev is not None and not (recipe.uses_dev and isinstance(dev, Corpus)):
             raise SettingError(
@@ -83,6 +83,9 @@ class Tagger(SequenceEstimator, TaggerOptions):
         sample_weight: Iterable[float] | None = None,
     ) -> Self:
         """Add new domains, from their sentences alone. The old ones are tagged as before."""
+        from frustrating.training.adapting import adapt_model
+        from frustrating.training.examples import Job
+
         model = self._ready()
         corpus = _corpus(
             X, y, domains, columns, None if model.scheme.has_spans else model.scheme.name
@@ -154,6 +157,11 @@ class Tagger(SequenceEstimator, TaggerOptions):
         corpus = _corpus(X, y, domains, columns, self.model_.scheme.name)
         routing = DomainOptions(unknown_domain=self.unknown_domain)
         return (evaluate(self.model_, corpus, self.n_jobs, routing).micro or 0.0) / 100
+
+    def warm_up(self) -> Self:
+        """Load or compile all that tagging needs, so that the first call is as fast as any."""
+        self._ready().warm_up()
+        return self
 
     def save(self, path: PathLike) -> None:
         self._fitted()

@@ -13,7 +13,7 @@ import numpy as np
 from frustrating.arrays import Bools, Floats, Ints
 from frustrating.corpus.column import Column
 from frustrating.features.properties import WordCache
-from frustrating.kernels import kernel
+from frustrating.kernels import portable_kernel
 
 _OTHER, _MARK, _STOP, _LOWER, _CAPITALISED, _CAPITALS = range(6)
 _COPIED_TOKENS, _COPIED_SHARE = 40_000, 0.2  # whichever is more
@@ -80,7 +80,7 @@ def choose_copies(lowered: Column, caseless: Bools) -> Ints:
     return np.sort(cased[lowered.lengths[cased].cumsum() <= budget])
 
 
-@kernel
+@portable_kernel
 def _find_caseless(cases: Ints, ids: Ints, starts: Ints) -> Bools:
     caseless = np.empty(len(starts) - 1, np.bool_)
     for sentence in range(len(caseless)):

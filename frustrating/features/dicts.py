@@ -24,6 +24,7 @@ from frustrating.corpus.column import check_length, in_order_met
 from frustrating.errors import DataError
 from frustrating.features.dict_vectors import VectorKeys
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
+from frustrating.kernels import job_of
 from frustrating.sparse import Rows, multiply, single_entries, stack, take
 
 _NO_VECTORS = DenseFeatures(np.empty(0, np.int32), np.empty((0, 0)))
@@ -66,8 +67,9 @@ class FeatureDicts(NamedTuple):
                 )
             sizes.extend(map(len, tokens))
         pairs, starts = Rows(starts_of(sizes), np.concatenate(ids)), starts_of(lengths)
-        names, meanings = _interpret(list(pair_ids), pairs, starts)
-        rows = multiply(pairs, meanings)
+        with job_of(len(sizes)):
+            names, meanings = _interpret(list(pair_ids), pairs, starts)
+            rows = multiply(pairs, meanings)
         if not keys:
             return FeatureDicts(names, rows, starts)
         dense = DenseFeatures(len(names) + np.arange(len(keys.names)), np.concatenate(vectors))

@@ -16,7 +16,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints
 from frustrating.errors import MAX_OFFSET
 from frustrating.features.trie import Trie, child
-from frustrating.kernels import Fields, inlined, int64, kernel
+from frustrating.kernels import Fields, inlined, int64, portable_kernel
 
 FIRST, LAST = -MAX_OFFSET - 1, MAX_OFFSET + 1
 """Offsets that stand for the sentence's first and last token."""
@@ -39,7 +39,7 @@ def _type_at(offset: int, source: int, type_ids: Ints, token: int, first: int, e
     return 0 if position < first else 1 if position >= end else 2 + type_ids[source, position]
 
 
-@kernel
+@portable_kernel
 def encode(
     program_fields: Fields,
     trie_fields: Fields,

@@ -20,7 +20,7 @@ from frustrating.corpus.column import Column, ColumnBuilder, joined
 from frustrating.corpus.normalize import check_language, lower_case, plain_form
 from frustrating.corpus.tokenizers import pieces
 from frustrating.features.trie import Trie, child, grow
-from frustrating.kernels import Fields, int64, kernel, subroutine
+from frustrating.kernels import Fields, int64, portable_kernel, subroutine
 from frustrating.stored import check_form, check_indices, checked_starts, names
 
 ROLES = ["first", "inner", "last", "whole"]
@@ -37,6 +37,48 @@ class _Index(NamedTuple):
     lists: Ints  # (entries,)
     folds: Ints  # (entries,): the one training fold that the entry comes from, or -1
 
+    @staticmethod
+    def of(entries: Column, lists: Ints, folds: Ints) -> "_Index":
+        """Built a depth at a time in numpy, so that opening a model compiles nothing."""
+        keys, (depths, fallbacks, shorter, latest) = (
+            np.empty(len(entries.ids), np.int64),
+            np.zeros((4, len(entries.ids) + 1), np.int32),
+        )
+        nodes, n_edges, lengths = np.zeros(len(entries), np.int64), 0, entries.lengths
+        longer, levels = np.arange(len(entries)), []
+        for depth in range(1, lengths.max(initial=0) + 1):
+            longer = longer[lengths[longer] >= depth]
+            steps = nodes[longer] << 32 | entries.ids[entries.starts[longer + 1] - depth]
+            new, numbers = np.unique(steps, return_inverse=True)
+            levels.append(level := slice(1 + n_edges, 1 + n_edges + len(new)))
+            depths[level], fallbacks[level] = depth, _fallbacks(new, keys[:n_edges], fallbacks)
+            keys[n_edges : n_edges + len(new)], nodes[longer] = new, level.start + numbers
+            n_edges += len(new)
+
+        order, earlier = np.argsort(nodes, kind="stable"), np.full_like(lists, -1)
+        repeats = np.flatnonzero(np.diff(nodes[order]) == 0)
+        earlier[order[repeats + 1]], latest[:] = order[repeats], -1
+        np.maximum.at(latest, nodes, np.arange(len(nodes), dtype=np.int32))
+        for level in levels:
+            back = fallbacks[level]
+            shorter[level] = np.where(latest[back] >= 0, back, shorter[back])
+        trie = Trie.of(1, keys[:n_edges])
+        return _Index(trie, depths, fallbacks, shorter, latest, earlier, lists, folds)
+
+
+def _fallbacks(new: Ints, keys: Ints, fallbacks: Ints) -> Ints:
+    """For the nodes that the `new` edges lead to. `keys`, the edges above them, are sorted."""
+    nodes, pieces = np.divmod(new, 1 << 32)
+    found, waiting = np.zeros(len(new), np.int32), np.flatnonzero(nodes)
+    while len(waiting):
+        nodes[waiting] = fallbacks[nodes[waiting]]
+        wanted = nodes[waiting] << 32 | pieces[waiting]
+        edges = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        exists = keys[edges] == wanted
+        found[waiting[exists]] = 1 + edges[exists]
+        waiting = waiting[~exists & (nodes[waiting] > 0)]
+    return found
+
 
 class Gazetteers:
     def __init__(
@@ -49,15 +91,8 @@ class Gazetteers:
     ) -> None:
         """Entry e, a row of pieces, belongs to the list `names[lists[e]]`."""
         self.names, self._entries, self._language = names, entries, language
-        trie = Trie.of(1, np.empty(0, np.int64), len(entries.ids))
-        latest, earlier = np.full(len(entries.ids) + 1, -1, np.int32), np.empty_like(lists)
-        depths = np.zeros_like(latest)
-        _add_entries(trie, entries.ids, entries.starts, latest, earlier, depths)
-        trie = Trie.of(1, trie.edges())
-        depths = depths[: len(trie.keys) + 1]
-        links = _link(trie, np.argsort(depths, kind="stable"), latest)
         folds = np.full_like(lists, -1) if folds is None else folds
-        self._index = _Index(trie, depths, *links, latest, earlier, lists, folds)
+        self._index = _Index.of(entries, lists, folds)
         self._piece_ids = dict(zip(entries.types, count()))
 
     def spell(self, word: str) -> bytes:
@@ -140,18 +175,6 @@ _END_OF_WORD = -2
 _NO_FOLDS = np.empty(0, np.int32)
 
 
-@kernel
-def _add_entries(
-    trie: Trie, ids: Ints, starts: Ints, latest: Ints, earlier: Ints, depths: Ints
-) -> None:
-    for entry in range(len(earlier)):
-        node = int64(0)
-        for position in range(starts[entry + 1] - 1, starts[entry] - 1, -1):
-            node = child(trie, node, int64(ids[position]))
-            depths[node] = starts[entry + 1] - position
-        earlier[entry], latest[node] = latest[node], entry
-
-
 @subroutine
 def _advance(trie: Trie, fallbacks: Ints, node: int, piece: int) -> int:
     reached = child(trie, node, piece)
@@ -159,18 +182,6 @@ def _advance(trie: Trie, fallbacks: Ints, node: int, piece: int) -> int:
         node = int64(fallbacks[node])
         reached = child(trie, node, piece)
     return max(reached, 0)
-
-
-@kernel
-def _link(trie: Trie, by_depth: Ints, latest: Ints) -> tuple[Ints, Ints]:
-    """The index's `fallbacks` and `shorter`."""
-    fallbacks, shorter = np.zeros(len(by_depth), np.int32), np.zeros(len(by_depth), np.int32)
-    for node in by_depth[1:]:
-        parent, piece = trie.keys[node - 1] >> 32, trie.keys[node - 1] & 0xFFFFFFFF
-        if parent:
-            fallbacks[node] = fallback = _advance(trie, fallbacks, int64(fallbacks[parent]), piece)
-            shorter[node] = fallback if latest[fallback] >= 0 else shorter[fallback]
-    return fallbacks, shorter
 
 
 @subroutine
@@ -182,7 +193,7 @@ def _token_at(offsets: Ints, offset: int, first: int, end: int) -> int:
     return first if offsets[first] == offset else -1
 
 
-@kernel
+@portable_kernel
 def _match(
     index_fields: Fields,
     n_lists: int,

@@ -20,7 +20,7 @@ from frustrating.corpus.normalize import lower_case, plain_form
 from frustrating.corpus.schemes import Spans
 from frustrating.corpus.tokenizers import EMOTICON
 from frustrating.features.properties import WordCache
-from frustrating.kernels import int64, kernel, subroutine
+from frustrating.kernels import int64, portable_kernel, subroutine
 
 HIDDEN, NO_START, NO_END = 1, 2, 4
 """A token's flags."""
@@ -141,7 +141,7 @@ def _has(keys: Ints, left: int, mark: int, right: int) -> bool:
     return bool(low < len(keys) and keys[low] == key)
 
 
-@kernel
+@portable_kernel
 def _flag_marks(keys: Ints, codes: Ints, ids: Ints, starts: Ints) -> Ints:
     """A type's code is twice its number in the rules, plus 1 if it is a mark."""
     flags = np.zeros(len(ids), np.uint8)
@@ -175,7 +175,7 @@ def _flag_marks(keys: Ints, codes: Ints, ids: Ints, starts: Ints) -> Ints:
     return flags
 
 
-@kernel
+@portable_kernel
 def marks_at_edges(flags: Ints, path: Ints, inside: Bools, continues: Bools) -> Ints:
     """The places in `path`, which skips hidden marks, where a mark is at an edge that it may not
     be at. The tables say of each state whether it is in a span, and goes on with one."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from frustrating.arrays import Ints
-from frustrating.kernels import int64, kernel, subroutine
+from frustrating.kernels import int64, subroutine
 from frustrating.stored import array_of, check_form
 
 Result = TypeVar("Result")
@@ -28,20 +28,27 @@ class Trie(NamedTuple):
         """The trie with those edges, and room for more."""
         capacity = len(keys) + room
         slots = np.full(2 << capacity.bit_length(), -1, np.int32)
-        trie = Trie(n_roots, np.zeros(1, np.int64), np.empty(capacity, np.int64), slots)
-        if len(keys):
-            _add_edges(trie, keys)
-        return trie
+        # In the order of their hashes, each edge takes its own slot or the next one that is free.
+        numbers = np.arange(len(keys))
+        hashes = (keys.astype(np.uint64) * _GOLDEN >> 32).view(np.int64) & len(slots) - 1
+        packed = np.sort(hashes << 32 | numbers)
+        places = np.maximum.accumulate((packed >> 32) - numbers) + numbers
+        edges, n_inside = packed.astype(np.int32), np.searchsorted(places, len(slots))
+        slots[places[:n_inside]] = edges[:n_inside]
+        if n_inside < len(keys):  # the rest wrap around
+            slots[np.flatnonzero(slots < 0)[: len(keys) - n_inside]] = edges[n_inside:]
+        all_keys = np.empty(capacity, np.int64)
+        all_keys[: len(keys)] = keys
+        return Trie(n_roots, np.array([len(keys)], np.int64), all_keys, slots)
 
     @staticmethod
     def checked(n_roots: int, keys: Ints) -> "Trie":
         """For edges out of a file: each must be new, and start above itself."""
         check_form(keys, array_of(np.int64), "a trie")
-        trie = Trie.of(n_roots, keys)
-        parents = trie.edges() >> 32
-        if len(parents) < len(keys) or np.any(parents >= n_roots + np.arange(len(parents))):
+        is_above = (keys >> 32 < n_roots + np.arange(len(keys))) & (keys >= 0)
+        if not (is_above.all() and np.diff(np.sort(keys)).all()):
             raise ValueError("the edges don't form a trie")
-        return trie
+        return Trie.of(n_roots, keys)
 
     def edges(self) -> Ints:
         return self.keys[: self.n_edges[0]]
@@ -92,9 +99,3 @@ def child(trie: Trie, node: int, symbol: int) -> int:
     trie.keys[edge], trie.slots[slot] = key, edge
     trie.n_edges[0] += 1
     return trie.n_roots + edge
-
-
-@kernel
-def _add_edges(trie: Trie, keys: Ints) -> None:
-    for key in keys:
-        child(trie, key >> 32, key & 0xFFFFFFFF)

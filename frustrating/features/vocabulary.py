@@ -45,14 +45,18 @@ class Vocabulary:
         for form in (word, plain):
             if lower_case(form, language) in self._ranks:
                 return form
-        if not (known := self._by_skeleton.get(_skeleton(plain))):
+        skeleton = _skeleton(plain)
+        alike = filter(self.__contains__, [skeleton, self._by_skeleton.get(skeleton, skeleton)])
+        if not (known := min(alike, key=self._ranks.__getitem__, default=None)):
             return plain
         n_capitals = len(known) if plain.isupper() else plain[0].isupper()
         return "".join(_capital(c, language) for c in known[:n_capitals]) + known[n_capitals:]
 
     @cached_property
     def _by_skeleton(self) -> dict[str, str]:
-        return {_skeleton(word): word for word in reversed(self.words)}
+        """All but the many words that are their own skeletons."""
+        words = (word for word in reversed(self.words) if not (word.isascii() and word.isalnum()))
+        return {_skeleton(word): word for word in words}
 
     def _nearest(self, word: str) -> str:
         """The commonest known word that is one edit away, or else the word itself.

@@ -104,7 +104,7 @@ class Decoder:
             return [Analysis(self, scores[a:b], path[a:b]) for a, b in shown]
         roles, sources = _sources(scored, starts)
         return [
-            Analysis(self, scores[a:b], path[a:b], (roles[c:d], sources[c:d] - a))
+            Analysis(self, scores[a:b], path[a:b], (roles[c:d], sources[c:d] - a) if d - c > b - a else None)
             for (a, b), (c, d) in zip(shown, pairwise(starts.tolist()), strict=True)
         ]
 
@@ -192,13 +192,18 @@ class Analysis:
         return float(emitted + self._decoder.chain.transitions[self.path[:-1], self.path[1:]].sum())
 
     @property
+    def has_spans(self) -> bool:
+        return any(map(self._decoder.slots.__getitem__, self.path.tolist()))
+
+    @property
     def spans(self) -> list[TokenSpan]:
         slots, joined = self._decoder.slots, self._decoder.states.grammar.joined
         spans: list[TokenSpan] = []
-        steps = pairwise([-1, *self.path.tolist()])
-        for token, (before, state) in zip(self.shown, steps, strict=True):
+        states, shown = self.path.tolist(), self.shown
+        for place, state in enumerate(states):
             if (slot := slots[state]) is not None:
-                start = spans.pop().start if joined[before, state] else token
+                token = shown[place]
+                start = spans.pop().start if place and joined[states[place - 1], state] else token
                 spans.append(TokenSpan(slot, start, token + 1))
         return spans
 

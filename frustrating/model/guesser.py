@@ -8,12 +8,11 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uint32, uint64
 
 from frustrating.arrays import Floats, Ints, batches_of
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
-from frustrating.kernels import Fields, kernel, subroutine
+from frustrating.kernels import Fields, inlined, job_of, portable_kernel, uint32, uint64
 from frustrating.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
@@ -49,8 +48,9 @@ class Guesser(NamedTuple):
     weights: Rows  # (attributes + 1, domains). The last row is the bias
 
     def guess(self, words: Words) -> list[Guess]:
-        shown = self.extractor.normalize(words, None).words
-        return [Guess(self.domains, row) for row in self.margins(shown)]
+        with job_of(len(words.tokens.ids)):
+            margins = self.margins(self.extractor.normalize(words, None).words)
+        return [Guess(self.domains, row) for row in margins]
 
     def margins(self, shown: Words) -> Floats:
         """(sentences, domains)."""
@@ -126,7 +126,7 @@ def sentence_vectors(extractor: Extractor, words: Words) -> Floats:
     return sums
 
 
-@kernel
+@portable_kernel
 def _bags(token_rows: Fields, bundle_rows: Fields, starts: Ints, importance: Floats) -> Fields:
     tokens, bundles, n_attributes = Rows(*token_rows), Rows(*bundle_rows), len(importance)
     size = len(starts) - 1
@@ -147,7 +147,7 @@ def _bags(token_rows: Fields, bundle_rows: Fields, starts: Ints, importance: Flo
                 end += 1
         squares = 1e-12
         for entry in range(rows.starts[sentence], end):
-            squares += importance[rows.indices[entry]] ** 2
+            squares += importance[rows.indices[entry]] * importance[rows.indices[entry]]
         for entry in range(rows.starts[sentence], end):
             rows.values[entry] = importance[rows.indices[entry]] / math.sqrt(squares)
         rows.indices[end], rows.values[end] = n_attributes, 1.0
@@ -156,9 +156,8 @@ def _bags(token_rows: Fields, bundle_rows: Fields, starts: Ints, importance: Flo
     return rows.starts, rows.indices, rows.values
 
 
-@subroutine
+@inlined
 def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> None:
-    """Indices are unsigned, which spares a test for negative ones."""
     for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
         attribute, value = uint32(bags.indices[entry]), bags.values[entry]
         first, end = uint64(weights.starts[attribute]), uint64(weights.starts[attribute + 1])
@@ -170,7 +169,7 @@ def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> No
                 margins[uint32(weights.indices[weight])] += value * weights.values[weight]
 
 
-@kernel
+@portable_kernel
 def _margins(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
     """(sentences, domains)."""
     bags, weights = Rows(*bag_rows), Rows(*weight_rows)

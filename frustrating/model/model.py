@@ -17,6 +17,7 @@ from frustrating.features.registry import lexicon_states, load_lexicons
 from frustrating.features.sources import Lexicons, Words
 from frustrating.files import PathLike
 from frustrating.jobs import Report
+from frustrating.kernels import no_short_jobs
 from frustrating.model.archive import FORMAT_VERSION, pack, read_archive, write_archive
 from frustrating.model.decoding import Analysis
 from frustrating.model.guesser import Guesser
@@ -129,6 +130,15 @@ class Model(Predictor[Extractor]):
         """Within it, an encoder reads each sentence only once."""
         encoder = self.given.get("encoder")
         return encoder.working(jobs, report) if encoder else nullcontext()
+
+    def warm_up(self) -> None:
+        """Tag a made-up sentence in each domain, which builds its tables and loads each kernel."""
+        tokens = Column.of([["Warm", "it", "upp", ",", "pleese", "!"]], "tokens")
+        words = Words(tokens, dict.fromkeys(self.submodels[0].encoder.columns, tokens))
+        with no_short_jobs():
+            for domain in [*self.domains, None] if self.guesser else self.domains:
+                [analysis] = self.analyse(words, domain)
+                analysis.n_best(1)
 
     def save(self, path: PathLike) -> None:
         write_archive(path, pack("tagger", self._state()))

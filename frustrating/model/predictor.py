@@ -15,6 +15,7 @@ from frustrating.corpus.normalize import compose
 from frustrating.errors import SettingError, check_choice, listing, suggest
 from frustrating.features.marks import HIDDEN
 from frustrating.jobs import count_threads, thread_map
+from frustrating.kernels import job_of
 from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
 from frustrating.model.guesser import Guess, Guesser
 from frustrating.model.submodel import AnyEncoder, Batch, FeatureWeights, LabelSpace, Submodel
@@ -57,6 +58,7 @@ class Predictor(Generic[AnyEncoder]):
             for view, domain in enumerate(submodel.space.domains)
         }
         self.domains = sorted(self._routes)
+        self._most_labels = max(len(v.labels) for each in submodels for v in each.space.views)
         self.needs_domain = len(set(self._routes.values())) > 1
 
     @cached_property
@@ -205,11 +207,12 @@ class Predictor(Generic[AnyEncoder]):
 
         def run(route: Route, batch: Batch, pins: Column | None) -> list[Result]:
             encoder, space, scorer = self.submodels[route.submodel][:3]
-            shown, flags = encoder.normalize(batch, None if pins is None else ~pins.unknown())
-            if pins and flags is not None:
-                pins = Column(pins.types, pins.ids[flags != HIDDEN], shown.starts)
-            scored = Scored(scorer.scores(route.view, shown), shown.starts, pins, flags)
-            return action(space.decoder(route.view), scored, batch.starts)
+            with job_of(int(starts[-1]), self._most_labels):
+                shown, flags = encoder.normalize(batch, None if pins is None else ~pins.unknown())
+                if pins and flags is not None:
+                    pins = Column(pins.types, pins.ids[flags != HIDDEN], shown.starts)
+                scored = Scored(scorer.scores(route.view, shown), shown.starts, pins, flags)
+                return action(space.decoder(route.view), scored, batch.starts)
 
         threads = self.submodels[0].scorer.threads(jobs)
         if len(names) == 1:

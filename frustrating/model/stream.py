@@ -29,11 +29,14 @@ class Tagged(NamedTuple):
     guess: Guess | None
     text: str
     tokens: list[str]
-    offsets: Offsets
+    offsets: Offsets | None  # `None` if the text is just the tokens, with spaces between
     analysis: Analysis
 
     def spans(self, confidence: bool) -> list[Span]:
-        return spans_in_text(self.analysis, self.text, self.offsets, confidence)
+        if not self.analysis.has_spans:
+            return []
+        offsets = self.offsets or _find_tokens(self.tokens, self.text) or []
+        return spans_in_text(self.analysis, self.text, offsets, confidence)
 
     def columns(self) -> list[list[str]]:
         """The tokens, the input's tags if it has one for each, and ours."""
@@ -59,15 +62,16 @@ class Tagged(NamedTuple):
             found["n_best"] = [{"tags": tags, "probability": chance} for tags, chance in paths]
         own = dict(record.fields)
         for name, values in ({"tags": record.tags or []} | record.columns).items():
-            if values and values not in own.values():  # from a file that has a row a token
-                own.setdefault(name, values)
+            if name not in own and values and values not in own.values():
+                own[name] = values  # from a file that has a row a token
         for name in found:
             if name in own and (name in ("tags", "spans") or own[name] != found[name]):
                 kept = f"input_{name}"
                 while kept in own:
                     kept = f"input_{kept}"
                 own[kept] = own[name]
-        return own | found
+        own.update(found)
+        return own
 
 
 def tag_records(
@@ -135,10 +139,9 @@ def _tag(
         text, own = record.text or "", offsets[number]
         if own is None and (record.text is None or (own := _find_tokens(words, text)) is None):
             text = " ".join(words)
-            own = _find_tokens(words, text)
         guess = choice.guesses.get(number)
         tagged.append(
-            Tagged(record, given[number], guess, text, words, own or [], analyses[number])
+            Tagged(record, given[number], guess, text, words, own, analyses[number])
         )
     return tagged
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
-from numba import uint32, uint64
 
 from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.corpus.column import code
@@ -18,7 +17,7 @@ from frustrating.crf.settings import CRFSettings
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.features.templates import FeatureSet
-from frustrating.kernels import kernel, subroutine
+from frustrating.kernels import kernel, subroutine, uint32, uint64
 from frustrating.model.guesser import Guesser, add_margins, bags_of, sentence_vectors
 from frustrating.sparse import Rows
 from frustrating.training.words import WordExamples

@@ -46,7 +46,9 @@ def random_case(rng, length, inner, outer, spread):
             scores[tags] = emissions.sum(axis=1)[range(length), path].sum()
             scores[tags] += sum(transitions[pair] for pair in pairwise(path))
     features = TokenFeatures(length, single_entries(np.arange(length)))
-    emitted = score_tokens(ViewScorer.of(weights, view, BusyAttributes.of(weights)), features)
+    emitted = score_tokens(
+        ViewScorer.of(weights, view, BusyAttributes.of(weights, [view])), features
+    )
     return Decoder(transitions, view, states, Scheme(outer)), emitted, scores
 
 

@@ -1,10 +1,4 @@
-"""A vector of `LANES` floats for kernels, which stays in the processor's registers.
-
-Left to itself, numba vectorises short loops poorly and `exp` not at all. Each operation here is
-written twice: in numpy, which says what it means, and as the portable LLVM instructions that
-kernels use. Vectors also take + - * and /, with each other or with numbers. A vector has the
-precision of the array that it came from.
-"""
+"""The operations of `simd.py`, as the portable LLVM instructions that compiled kernels use."""
 
 import math
 import operator
@@ -18,58 +12,19 @@ from numba.core import cgutils, types
 from numba.core.types.containers import BaseTuple
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from frustrating.arrays import Floats
-
-LANES = 16
-TILE = 4
-Vector = Any
-Index = tuple[int, ...]
-
-# By a float's width in bits. The floor keeps the product of two results from going subnormal.
-_EXP_FLOOR = {32: -36.0, 64: -300.0}
-_EXP_TERMS = {32: 7, 64: 11}
-
-
-def padded(size: int) -> int:
-    """The size rounded up to whole vectors."""
-    return -(-size // LANES) * LANES
-
-
-def _from(array: Floats, index: Index) -> Floats:
-    start = np.ravel_multi_index(index + (0,) * (array.ndim - len(index)), array.shape)
-    return array.reshape(-1)[start : start + LANES]
-
-
-def load(array: Floats, index: Index) -> Vector:
-    """The floats from `array[index]` on. Indices left off the end are 0."""
-    return _from(array, index).copy()
-
-
-def store(array: Floats, index: Index, vector: Vector) -> None:
-    _from(array, index)[:] = vector
-
-
-def transpose(source: Floats, target: Floats, t: int, row: int, column: int) -> None:
-    """Copy a tile of `LANES` rows by `TILE` columns from `source[t]` to `target[t]`, turned."""
-    tile = source[t, row : row + LANES, column : column + TILE]
-    target[t, column : column + TILE, row : row + LANES] = tile.T
-
-
-def filled(like: Floats, number: float) -> Vector:
-    return np.full(LANES, number, like.dtype)
-
-
-def maximum(left: Vector, right: Vector) -> Vector:
-    return np.where(left > right, left, right)
-
-
-def total(vector: Vector) -> float:
-    return float(vector.sum())
-
-
-def exp(vector: Vector) -> Vector:
-    """For arguments up to 80."""
-    return np.exp(np.maximum(vector, _EXP_FLOOR[8 * vector.itemsize]))
+from frustrating.kernels.simd import (
+    EXP_FLOOR,
+    EXP_SERIES,
+    LANES,
+    TILE,
+    exp,
+    filled,
+    load,
+    maximum,
+    store,
+    total,
+    transpose,
+)
 
 
 class _VectorType(types.Type):
@@ -85,7 +40,9 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(lane, LANES))
 
 
-_FUSABLE = ("contract",)
+def _flags(context: Any) -> tuple[str, ...]:
+    """A product and a sum may be fused, except in a portable kernel."""
+    return ("contract",) if context.fastmath else ()
 
 
 def _shuffle(builder: Any, vector: Any, lanes: Iterable[int], second: Any = None) -> Any:
@@ -95,31 +52,31 @@ def _shuffle(builder: Any, vector: Any, lanes: Iterable[int], second: Any = None
     )
 
 
-def _maximum(builder: Any, left: Any, right: Any) -> Any:
+def _maximum(builder: Any, left: Any, right: Any, flags: object = ()) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
 def _total(builder: Any, vector: Any) -> Any:
     while (half := vector.type.count // 2) > 0:
         low, high = (_shuffle(builder, vector, range(at, at + half)) for at in (0, half))
-        vector = builder.fadd(low, high, flags=_FUSABLE)
+        vector = builder.fadd(low, high, flags=("contract",))
     return builder.extract_element(vector, cgutils.int32_t(0))
 
 
-def _exp(builder: Any, x: Any) -> Any:
-    """exp(x) = 2^n exp(r), where n = round(x / ln 2) and exp(r) is a Taylor series."""
+def _exp(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    [x], flags = values, _flags(context)
 
     def multiply_add(left: Any, right: Any, addend: Any) -> Any:
-        return builder.fadd(builder.fmul(left, right, flags=_FUSABLE), addend, flags=_FUSABLE)
+        return builder.fadd(builder.fmul(left, right, flags=flags), addend, flags=flags)
 
     floats = x.type
     limits = np.finfo(np.float32 if floats.element == ir.FloatType() else np.float64)
-    x = _maximum(builder, floats(_EXP_FLOOR[limits.bits]), x)
+    x = _maximum(builder, floats(EXP_FLOOR[limits.bits]), x)
     name = f"llvm.rint.v{LANES}f{limits.bits}"
     rint = cgutils.get_or_insert_function(builder.module, ir.FunctionType(floats, [floats]), name)
     n = builder.call(rint, [builder.fmul(x, floats(1 / math.log(2)))])
     remainder = multiply_add(n, floats(-math.log(2)), x)
-    series, *terms = [floats(1 / math.factorial(k)) for k in range(_EXP_TERMS[limits.bits])][::-1]
+    series, *terms = map(floats, EXP_SERIES[limits.bits])
     for term in terms:
         series = multiply_add(series, remainder, term)
     # Adding 2^mantissa bits puts n into a float's low bits, from where it shifts to the exponent.
@@ -145,9 +102,8 @@ def _common_type(left: Any, right: Any) -> _VectorType | None:
 def _binary(function: Any, emit: Callable[..., Any]) -> None:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = zip(values, signature.args, strict=True)
-        return emit(
-            builder, *(_as_vector(context, builder, *o, signature.return_type) for o in operands)
-        )
+        vectors = [_as_vector(context, builder, *each, signature.return_type) for each in operands]
+        return emit(builder, *vectors, flags=_flags(context))
 
     type_callable(function)(lambda _: _common_type)
     for kinds in (
@@ -189,9 +145,9 @@ def _load_or_store(context: Any, builder: Any, signature: Any, values: Any) -> A
 def _transpose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """Vector k gathers rows k, k + 4, ... Two interleavings then turn each 4 × 4 square."""
     pointer = partial(_pointer, context, builder, signature, values)
-    t, row, column = values[2:]
+    row, column = values[2:]
     vectors = [
-        builder.load(pointer(0, [t, builder.add(row, row.type(k)), column], TILE), align=4)
+        builder.load(pointer(0, [builder.add(row, row.type(k)), column], TILE), align=4)
         for first in range(TILE)
         for k in range(first, LANES, TILE)
     ]
@@ -207,23 +163,23 @@ def _transpose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             _shuffle(builder, vectors[k], mask, vectors[k + 2]) for k in (0, 1) for mask in masks
         ]
     for k, vector in enumerate(vectors):
-        builder.store(vector, pointer(1, [t, builder.add(column, column.type(k)), row]), align=4)
+        builder.store(vector, pointer(1, [builder.add(column, column.type(k)), row]), align=4)
     return context.get_dummy_value()
 
 
 _binary(maximum, _maximum)
 for _name, _opcode in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     for _function in (getattr(operator, _name), getattr(operator, "i" + _name)):
-        _binary(_function, partial(getattr(ir.IRBuilder, _opcode), flags=_FUSABLE))
+        _binary(_function, getattr(ir.IRBuilder, _opcode))
 
 type_callable(load)(lambda _: lambda array, index: _VectorType(array.dtype))
 lower_builtin(load, types.Array, BaseTuple)(_load_or_store)
 type_callable(store)(lambda _: lambda array, index, vector: types.none)
 lower_builtin(store, types.Array, BaseTuple, _VectorType)(_load_or_store)
-type_callable(transpose)(lambda _: lambda source, target, t, row, column: types.none)
-lower_builtin(transpose, types.Array, types.Array, *[types.intp] * 3)(_transpose)
+type_callable(transpose)(lambda _: lambda source, target, row, column: types.none)
+lower_builtin(transpose, types.Array, types.Array, types.intp, types.intp)(_transpose)
 type_callable(exp)(lambda _: lambda vector: vector)
-lower_builtin(exp, _VectorType)(lambda _, builder, __, values: _exp(builder, *values))
+lower_builtin(exp, _VectorType)(_exp)
 type_callable(total)(lambda _: lambda vector: vector.dtype)
 lower_builtin(total, _VectorType)(lambda _, builder, __, values: _total(builder, *values))
 type_callable(filled)(lambda _: lambda like, number: _VectorType(like.dtype))

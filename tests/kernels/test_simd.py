@@ -4,8 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from frustrating.crf import simd
-from frustrating.crf.simd import LANES
+from frustrating.kernels import simd
+from frustrating.kernels.simd import LANES
 
 
 def every_operation(source, target, one):
