@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 import frustrating
-from frustrating.cli import check, cluster, compare, download, evaluate, fit, inspect, rerank, tag, warm_up
+from frustrating.cli import (
+    check,
+    cluster,
+    compare,
+    download,
+    evaluate,
+    fit,
+    inspect,
+    rerank,
+    tag,
+    warm_up,
+)
 from frustrating.cli.flags import add_command
 from frustrating.errors import FrustratingError
 from frustrating.text import printable

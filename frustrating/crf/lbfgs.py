@@ -89,6 +89,11 @@ def _reason_to_stop(losses: list[float], steepness: float, settings: CRFSettings
         gain = losses[-1 - settings.period] - losses[-1]
         if gain < settings.delta * losses[-1]:
             return "the loss stopped falling"
+        if len(losses) > 2 * settings.period:
+            # The gains shrink geometrically, so what is left is the sum of their series.
+            before = losses[-1 - 2 * settings.period] - losses[-1 - settings.period]
+            if gain * gain < settings.max_gap * losses[-1] * (before - gain):
+                return f"the loss is within about {settings.max_gap:.2%} of its least"
         if len(losses) > (settings.soft_limit or math.inf) and gain < _SOFT_DELTA * losses[-1]:
             return f"the loss fell by under {_SOFT_DELTA:.1%} in {settings.period} iterations"
     if len(losses) - 1 == settings.max_iterations:

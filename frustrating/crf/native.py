@@ -1,6 +1,13 @@
-"""The native engine: CRFsuite's objective, minimised on all cores."""
+"""The native engine: CRFsuite's objective, minimised on all cores.
+
+With `shortcuts`, a large problem is not trained quite as CRFsuite would: L-BFGS remembers more steps
+where that is cheap, and stops once it is near the optimum. If there is no cap on iterations, a very
+large one is first solved on a sixteenth of its sentences, and then on a quarter.
+"""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +16,7 @@ from frustrating.arrays import Floats, Ints
 from frustrating.crf.lbfgs import Penalty, minimize
 from frustrating.crf.objective import Objective, make_shards
 from frustrating.crf.parameters import Parameters, find_parameters
-from frustrating.crf.problem import Outcome, Problem, Weights, make_buckets
+from frustrating.crf.problem import Bucket, Outcome, Problem, Weights, make_buckets
 from frustrating.crf.settings import CRFSettings
 from frustrating.features.matrix import TokenFeatures
 from frustrating.jobs import Map
@@ -21,8 +28,15 @@ _TIGHTEST_DELTA = 1e-5
 _LEAST_PENALTY = 0.01
 _LARGEST_TRANSITION = 15.0
 
+_MAX_GAP = 5e-4
+_MEMORIES = (6, 24)  # the fewest and the most
+_STRIDES, _SAMPLE_ITERATIONS, _LEAST_SAMPLE = (16, 4), 50, 100_000  # tokens
+
 _STIFF_PENALTY = 100.0  # above this, a weight's curvature is mostly its penalty's
 _LARGEST_PENALTY = 1e30  # it holds a weight at 0 as well as any, and can't overflow
+
+
+IterationReport = Callable[[int, float], None]
 
 
 class NativeEngine:
@@ -41,23 +55,30 @@ class NativeEngine:
             self._units[: len(merged.counts.values)] = problem.units[merged.counts.attributes()]
             problem = _in_units(problem, problem.units)
         self._curvature = _guess_curvature(self._parameters)[self._twins.firsts] / self._units
-        shards = make_shards(problem, buckets, merged, map_)
+        self._problem, self._buckets, self._merged = problem, buckets, merged
+        self._map, self._client = map_, client
+        self._objective = self._objective_on(stride=1)
         weights = problem.sentence_weights
         self._suits_single = (
-            sum(shard.cost for shard in shards) >= _LEAST_COST
-            and weights.min() > 1e-6
-            and weights.max() < 1e9
+            self._objective.cost >= _LEAST_COST and weights.min() > 1e-6 and weights.max() < 1e9
         )
-        self._objective, self._map = Objective(shards, map_), map_
-        if client is not None:
-            from frustrating.crf.remote import RemoteObjective
 
-            self._objective = RemoteObjective(shards, client)
+    def _objective_on(self, stride: int) -> Objective:
+        """For one sentence in every `stride`."""
+        buckets = [
+            Bucket(b.view, b.sentences[::stride], b.partial[::stride]) for b in self._buckets
+        ]
+        shards = make_shards(self._problem, buckets, self._merged, self._map)
+        if self._client is None:
+            return Objective(shards, self._map)
+        from frustrating.crf.remote import RemoteObjective
+
+        return RemoteObjective(shards, self._client)
 
     def train(
         self,
         settings: CRFSettings,
-        report: Callable[[int, float], None],
+        report: IterationReport,
         start: Weights | None = None,
     ) -> tuple[Weights, Outcome]:
         """The optimiser moves the sum of each set of twins, as its difference from any prior."""
@@ -76,18 +97,29 @@ class NativeEngine:
             np.minimum(twins.sums(l2 * shares**2) / units / units, _LARGEST_PENALTY),
         )
         centre = twins.sums(self._centre) * units if np.any(self._centre) else None
-        n_states = len(units) - int(parameters.has_transition.sum())
+        n_states, n_twins = len(self._merged.counts.values), np.bincount(twins.sets)
 
-        def loss(vector: Floats, gradient: Floats) -> float:
+        def loss(objective: Objective, vector: Floats, gradient: Floats) -> float:
             vector = vector if centre is None else vector + centre
             largest = np.abs(vector[n_states:]).max(initial=0)
-            return self._objective(vector, gradient, bool(single and largest < _LARGEST_TRANSITION))
+            return objective(vector, gradient, bool(single and largest < _LARGEST_TRANSITION))
+
+        def optimise(stride: int, settings: CRFSettings, report: IterationReport) -> Outcome:
+            function = partial(loss, self._objective_on(stride) if stride > 1 else self._objective)
+            scale = _step_scales(self._curvature / stride, penalty.l2, n_twins)
+            return minimize(function, vector, penalty, scale, settings, report, self._map)
 
         vector = np.zeros(len(units))
         if start is not None:
             vector = twins.sums(parameters.adopt(start) - self._centre) * units
-        scale = _step_scales(self._curvature, penalty.l2, np.bincount(twins.sets))
-        outcome = minimize(loss, vector, penalty, scale, settings, report, self._map)
+        if settings.shortcuts and single:
+            memories = np.clip(self._objective.cost // (5 * len(vector)), *_MEMORIES)
+            settings = replace(settings, num_memories=int(memories), max_gap=_MAX_GAP)
+            for stride in _STRIDES if start is None and not settings.max_iterations else ():
+                if self._problem.starts[-1] >= stride * _LEAST_SAMPLE:
+                    brief = replace(settings, max_iterations=_SAMPLE_ITERATIONS)
+                    optimise(stride, brief, lambda iteration, loss: report(0, loss))
+        outcome = optimise(1, settings, report)
         vector = self._centre + (vector / units)[twins.sets] * shares
         return parameters.unflatten(vector).without_zeros(), outcome
 

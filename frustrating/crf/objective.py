@@ -36,6 +36,7 @@ def new_workspaces() -> dict[bool, Workspace]:
 class Objective:
     def __init__(self, shards: list[Shard], map_: Map = map) -> None:
         self._shards, self._parameters = shards, [shard.parameters for shard in shards]
+        self.cost = sum(shard.cost for shard in shards)
         self._map = map_ if len(shards) > 1 else map
         self._workspaces = new_workspaces()
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Bools, Floats, Ints, group_by, positions_of, row_of_each
+from frustrating.arrays import Bools, Floats, Ints, group_by, positions_of, row_of_each, starts_of
 from frustrating.features.matrix import TokenFeatures
 
 FeaturesOf = Callable[[Ints], TokenFeatures]
@@ -126,7 +126,9 @@ class Weights(NamedTuple):
 
     def take(self, kept: Ints) -> "Weights":
         """Those weights, whose numbers ascend."""
-        starts = np.searchsorted(kept, self.starts)
+        is_kept = np.zeros(len(self.values), bool)
+        is_kept[kept] = True
+        starts = starts_of(is_kept)[self.starts]
         return Weights(
             starts, self.blocks[kept], self.labels[kept], self.values[kept], self.transitions
         )

@@ -46,7 +46,7 @@ def connect(scheduler: Any) -> Iterator[Any]:
 
 class RemoteObjective(Objective):
     def __init__(self, shards: list[Shard], client: Any) -> None:
-        self._client = client
+        self._client, self.cost = client, sum(shard.cost for shard in shards)
         self._parameters = [shard.parameters for shard in shards]
         workers = self._wait_for_workers()
         self._held = []

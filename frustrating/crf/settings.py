@@ -36,6 +36,8 @@ class CRFSettings:
     delta: float = 1e-5  # or when the loss falls by less than this share of itself
     period: int = 10  # over this many iterations
     soft_limit: int | None = None  # from this iteration on, go on only while the loss falls fast
+    shortcuts: bool = False  # on a large problem, as `native.py` describes
+    max_gap: float = 0.0  # stop when the loss seems to be within this share of its least
     max_linesearch: int = 20
     min_freq: float = 0.0
     all_possible_states: bool = False

@@ -104,7 +104,12 @@ class Decoder:
             return [Analysis(self, scores[a:b], path[a:b]) for a, b in shown]
         roles, sources = _sources(scored, starts)
         return [
-            Analysis(self, scores[a:b], path[a:b], (roles[c:d], sources[c:d] - a) if d - c > b - a else None)
+            Analysis(
+                self,
+                scores[a:b],
+                path[a:b],
+                (roles[c:d], sources[c:d] - a) if d - c > b - a else None,
+            )
             for (a, b), (c, d) in zip(shown, pairwise(starts.tolist()), strict=True)
         ]
 

@@ -140,9 +140,7 @@ def _tag(
         if own is None and (record.text is None or (own := _find_tokens(words, text)) is None):
             text = " ".join(words)
         guess = choice.guesses.get(number)
-        tagged.append(
-            Tagged(record, given[number], guess, text, words, own, analyses[number])
-        )
+        tagged.append(Tagged(record, given[number], guess, text, words, own, analyses[number]))
     return tagged
 
 

@@ -39,6 +39,7 @@ def train(groups: list[WordExamples], recipe: Recipe, job: Job) -> list[Submodel
     settings = CRFSettings(
         **{name: value for name, value in vars(options).items() if name in names},
         soft_limit=None if options.max_iterations else soft_limit,
+        shortcuts=not options.paper,
     )
     crfsuite: dict[str, Any] | None = {} if options.engine == "crfsuite" else None
     return train_crfs(groups, Method(options.mode, settings, crfsuite, options.tune), job)
