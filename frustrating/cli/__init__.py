@@ -74,6 +74,8 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     # Imports make many objects and no garbage, so frequent collections only cost time.
     gc.set_threshold(700_000)
+    # OpenBLAS's idle threads would spin on the cores that our own need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         try:
             # On Windows, typer would otherwise expand %VAR%, ~ and * inside --text.

@@ -12,7 +12,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -37,13 +36,16 @@ class Kernel:
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self.function, self.options = function, options
         self.is_portable, self.is_loaded = options.get("fastmath") is False, False
+        self._dispatcher: Any = None
 
-    @cached_property
+    @property  # a `cached_property` would take a lock, and deadlock with the compiler's
     def dispatcher(self) -> Any:
         """numba's, which compiles the function for each set of argument types."""
-        from frustrating.kernels.compiler import dispatcher_of
+        if self._dispatcher is None:
+            from frustrating.kernels.compiler import dispatcher_of
 
-        return dispatcher_of(self)
+            self._dispatcher = dispatcher_of(self)
+        return self._dispatcher
 
     @property
     def _numba_type_(self) -> Any:
