@@ -67,8 +67,8 @@ Offsets = list[tuple[int, int]]
 
 def pieces(text: str) -> list[str]:
     """Runs of letters and digits, and every other character alone."""
-    if text.isascii() and text.isalnum():
-        return [text]
+    if text.isascii() and text.replace(" ", "").isalnum():
+        return text.split()
     return list(PIECE.findall(text))
 
 

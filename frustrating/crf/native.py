@@ -1,8 +1,8 @@
 """The native engine: CRFsuite's objective, minimised on all cores.
 
-With `shortcuts`, a large problem is not trained quite as CRFsuite would: L-BFGS remembers more steps
-where that is cheap, and stops once it is near the optimum. If there is no cap on iterations, a very
-large one is first solved on a sixteenth of its sentences, and then on a quarter.
+With `shortcuts`, a large problem is not trained quite as CRFsuite would. L-BFGS remembers more
+steps where that is cheap, and stops once it is near the optimum. If there is no cap on iterations,
+a very large problem is first solved on a sixteenth of its sentences, and then on a quarter.
 """
 
 from collections.abc import Callable

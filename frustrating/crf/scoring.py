@@ -20,7 +20,7 @@ _LEAST_DENSE_WEIGHTS = 8
 class BusyAttributes(NamedTuple):
     """The attributes with the most weights. Each view keeps their sums ready, as dense rows."""
 
-    count: int
+    size: int
     rows: Ints  # (all attributes,): the number among the busy ones, or -1
     by_block: list[tuple[Ints, Ints, Floats]]  # their weights' rows, labels and values
 
@@ -61,7 +61,7 @@ class ViewScorer(NamedTuple):
             seen = np.flatnonzero((columns >= 0).take(labels))
             places.append(rows.take(seen) * width + columns.take(labels.take(seen)))
             terms.append(values.take(seen) * (1 if block else view.shared_scale))
-        flat = np.bincount(np.concatenate(places), np.concatenate(terms), busy.count * width)
+        flat = np.bincount(np.concatenate(places), np.concatenate(terms), busy.size * width)
         sums = flat.astype(float, copy=False).reshape(-1, width)
         return ViewScorer(weights, view.blocks, view.shared_scale, columns, busy.rows, sums)
 

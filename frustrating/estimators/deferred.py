@@ -13,11 +13,6 @@ _LOCK = threading.Lock()
 
 
 class _StandIn:
-    def __new__(cls, *arguments: Any, **options: Any) -> Self:
-        if "sklearn.base" in sys.modules:
-            _use_real_base()
-        return object.__new__(cls)
-
     def __init_subclass__(cls) -> None:
         if not cls.__module__.startswith("frustrating."):  # it may call `super().get_params()`
             _use_real_base()
@@ -33,7 +28,10 @@ class _StandIn:
 
 
 class Estimator(_StandIn):
-    pass
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        if "sklearn.base" in sys.modules:
+            _use_real_base()
+        return object.__new__(cls)
 
 
 def _use_real_base() -> None:

@@ -20,11 +20,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_of
-from frustrating.corpus.column import check_length, in_order_met
+from frustrating.corpus.column import ColumnBuilder, check_length, in_order_met
 from frustrating.errors import DataError
 from frustrating.features.dict_vectors import VectorKeys
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
-from frustrating.kernels import job_of
+from frustrating.features.trie import Trie, child, grow
+from frustrating.kernels import Fields, int64, job_of, portable_kernel
 from frustrating.sparse import Rows, multiply, single_entries, stack, take
 
 _NO_VECTORS = DenseFeatures(np.empty(0, np.int32), np.empty((0, 0)))
@@ -42,8 +43,7 @@ class FeatureDicts(NamedTuple):
     def of(sentences: Iterable[Iterable[Any]]) -> "FeatureDicts":
         if isinstance(sentences, str | Mapping) or not isinstance(sentences, Iterable):
             raise DataError(f"X must be a list of sentences, not {sentences!r:.60}.")
-        pair_ids: defaultdict[Any, int] = defaultdict(count().__next__)
-        ids, sizes, lengths = [np.empty(0, np.int32)], array("q"), array("q")
+        coder, lengths = _PairCoder(), array("q")
         numbered, keys, vectors = enumerate(sentences), None, []
         while batch := {
             n: each if type(each) is list else _tokens(each, n) for n, each in islice(numbered, 500)
@@ -57,18 +57,15 @@ class FeatureDicts(NamedTuple):
                 values, tokens = keys.split(tokens)
                 vectors.append(values)
             try:
-                items = chain.from_iterable(map(dict.items, tokens))
-                ids.append(np.fromiter(map(pair_ids.__getitem__, items), np.int32))
+                coder.add(map(tuple, tokens), map(dict.values, tokens))
             except TypeError:  # a token that is no dict, or a value that can't be hashed
                 places = ((n, place) for n, each in batch.items() for place in range(len(each)))
                 tokens = [_pairs(t, *place) for t, place in zip(tokens, places, strict=True)]
-                ids.append(
-                    np.fromiter(map(pair_ids.__getitem__, chain.from_iterable(tokens)), np.int32)
-                )
-            sizes.extend(map(len, tokens))
-        pairs, starts = Rows(starts_of(sizes), np.concatenate(ids)), starts_of(lengths)
-        with job_of(len(sizes)):
-            names, meanings = _interpret(list(pair_ids), pairs, starts)
+                coder.add((own for own, _ in tokens), (own for _, own in tokens))
+        starts = starts_of(lengths)
+        with job_of(int(starts[-1])):
+            distinct, pairs = coder.pairs()
+            names, meanings = _interpret(*distinct, pairs, starts)
             rows = multiply(pairs, meanings)
         if not keys:
             return FeatureDicts(names, rows, starts)
@@ -121,11 +118,50 @@ def _tokens(sentence: Any, number: int) -> list[Any]:
     return list(sentence)
 
 
-def _pairs(token: Any, sentence: int, place: int) -> list[tuple[str, float]]:
+class _PairCoder:
+    """Numbers tokens' (key, value) pairs in the order met. Python looks up only each value and each
+    token's tuple of keys, which is several times faster than looking up each pair."""
+
+    def __init__(self) -> None:
+        self._layouts, self._values = (defaultdict[Any, int](count().__next__) for _ in range(2))
+        self._layout_ids, self._value_ids = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+
+    def add(self, keys: Iterable[tuple[Any, ...]], values: Iterable[Iterable[Any]]) -> None:
+        ids = np.fromiter(map(self._values.__getitem__, chain.from_iterable(values)), np.int32)
+        self._layout_ids.append(np.fromiter(map(self._layouts.__getitem__, keys), np.int32))
+        self._value_ids.append(ids)
+
+    def pairs(self) -> tuple[tuple[list[Any], list[Any]], Rows]:
+        """The distinct pairs' keys and values, and each token's pairs."""
+        keys, values = ColumnBuilder(), list(self._values)
+        keys.extend(self._layouts)
+        layouts, value_ids = keys.build(), np.concatenate(self._value_ids)
+        rows = take(Rows(layouts.starts, layouts.ids), np.concatenate(self._layout_ids))
+        ids = np.empty_like(value_ids)
+        room = min(len(ids), 4 * len(values))
+        trie, _ = grow(0, room, lambda trie: _number_pairs(trie[:], rows.indices, value_ids, ids))
+        key_ids, value_ids = np.divmod(trie.edges(), 1 << 32)
+        distinct = (
+            [layouts.types[n] for n in key_ids.tolist()],
+            [values[n] for n in value_ids.tolist()],
+        )
+        return distinct, Rows(rows.starts, ids)
+
+
+@portable_kernel
+def _number_pairs(trie_fields: Fields, keys: Ints, values: Ints, ids: Ints) -> None:
+    trie = Trie(*trie_fields)
+    for pair in range(len(ids)):
+        ids[pair] = child(trie, int64(keys[pair]), int64(values[pair]))
+
+
+def _pairs(token: Any, sentence: int, place: int) -> tuple[tuple[str, ...], Iterable[float]]:
+    """The token's attributes, and their values."""
     try:
         if type(token) is list and set(map(type, token)) == {str}:
-            return list(zip(token, repeat(1.0)))
-        return list(flatten(token))
+            return tuple(token), repeat(1.0, len(token))
+        pairs = list(flatten(token))
+        return tuple(name for name, _ in pairs), [value for _, value in pairs]
     except DataError as error:
         raise DataError(f"X[{sentence}][{place}]: {error}") from None
 
@@ -170,13 +206,16 @@ def _text(name: Any) -> str:
     return str(name)
 
 
-def _interpret(pairs: list[Any], tokens: Rows, starts: Ints) -> tuple[list[str], Rows]:
+def _interpret(
+    keys: list[Any], given: list[Any], tokens: Rows, starts: Ints
+) -> tuple[list[str], Rows]:
     """The attribute names, and the attributes that each pair stands for."""
+    pairs = zip(keys, given, strict=True)
     names = [f"{key}:{value}" if type(key) is type(value) is str else "" for key, value in pairs]
     is_text = np.fromiter(map(bool, names), bool, len(names))
     values, ends = [], [0]
     for pair in np.flatnonzero(~is_text).tolist():
-        key, value = pairs[pair]
+        key, value = keys[pair], given[pair]
         try:
             for name, number in _attributes(_text(key), value):
                 names.append(name)
@@ -186,11 +225,11 @@ def _interpret(pairs: list[Any], tokens: Rows, starts: Ints) -> tuple[list[str],
             sentence = row_of_each(starts)[token]
             raise DataError(f"X[{sentence}][{token - starts[sentence]}]: {error}") from None
         ends.append(len(values))
-    others = Rows(np.array(ends), np.arange(len(pairs), len(names), dtype=np.int32))
+    others = Rows(np.array(ends), np.arange(len(keys), len(names), dtype=np.int32))
     if values.count(1.0) < len(values):
         others = others._replace(values=np.array(values))
-    texts = np.arange(len(pairs))
-    rows = np.where(is_text, texts, len(pairs) + (~is_text).cumsum() - 1)
+    texts = np.arange(len(keys))
+    rows = np.where(is_text, texts, len(keys) + (~is_text).cumsum() - 1)
     return names, take(stack(single_entries(texts), others), rows)
 
 

@@ -39,9 +39,13 @@ unsaved: list[str] = []
 """Why compiled kernels could not be cached."""
 
 
-@global_compiler_lock  # so that threads get the same one
-@cache
 def dispatcher_of(kernel: Kernel) -> Any:
+    with global_compiler_lock:  # so that threads get the same one
+        return _dispatcher_of(kernel)
+
+
+@cache
+def _dispatcher_of(kernel: Kernel) -> Any:
     dispatcher = numba.njit(kernel.function, **_OPTIONS | kernel.options)
     if not kernel.options.get("no_cpython_wrapper"):
         dispatcher._cache = _Cache(kernel)

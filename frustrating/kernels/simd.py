@@ -31,7 +31,8 @@ def padded(size: int) -> int:
 
 
 def _from(array: Floats, index: Index) -> Floats:
-    return array[(*index[:-1], slice(index[-1], None))].reshape(-1)[:LANES]
+    rest: Floats = array[index[:-1]][index[-1] :]
+    return rest.reshape(-1)[:LANES]
 
 
 def load(array: Floats, index: Index) -> Vector:

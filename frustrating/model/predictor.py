@@ -21,7 +21,7 @@ from frustrating.model.guesser import Guess, Guesser
 from frustrating.model.submodel import AnyEncoder, Batch, FeatureWeights, LabelSpace, Submodel
 from frustrating.options.domains import UNKNOWN_DOMAIN_CHOICES
 
-_BATCH_TOKENS = 8_000
+_BATCH_TOKENS = 16_000
 _THREADED_TOKENS = 3_000  # on fewer, starting threads costs more than it saves
 _LEAST_RIVAL = 0.02  # the chance from which another domain counts toward a span's
 UNSEEN = "\0unseen"

@@ -12,7 +12,7 @@ from frustrating.model.decoding import Analysis, SentenceError
 from frustrating.model.guesser import Guess
 from frustrating.model.model import Model, Span, spans_in_text
 
-_BATCH_TOKENS = 50_000
+_BATCH_TOKENS = 200_000
 
 
 class Extras(NamedTuple):

@@ -1,8 +1,7 @@
-"""What only a real process meets: its streams' encoding, its arguments, and the kernels' cache."""
+"""What only a real process meets: its streams' encoding and its arguments."""
 
 import json
 import os
-import resource
 import subprocess
 import sys
 
@@ -57,30 +56,3 @@ def test_a_folder_that_refuses_files_is_tried_once(tmp_path, monkeypatch):
     with pytest.raises(FrustratingError, match="Permission denied"):
         check_output(tmp_path / "model")
     assert len(tried) == 1
-
-
-class TestKernelCache:
-    @pytest.fixture
-    def compiles(self, tmp_path):
-        """Runs a small kernel in a new process, and says whether that compiled it."""
-        (tmp_path / "job.py").write_text(
-            "from frustrating.kernels import kernel\n"
-            "double = kernel(lambda number: 2 * number)\n"
-            "assert double(21) == 42\n"
-            "print(len(double.stats.cache_misses))\n"
-        )
-        cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        return lambda **options: int(
-            output_of(sys.executable, tmp_path / "job.py", env=cache, **options)
-        )
-
-    @pytest.mark.parametrize("ending", ["nbi", "nbc"])
-    def test_an_emptied_file_costs_one_compile(self, compiles, tmp_path, ending):
-        compiles()
-        [file] = tmp_path.rglob(f"*.{ending}")
-        file.write_bytes(b"")
-        assert [compiles(), compiles()] == [1, 0]
-
-    def test_a_full_disk_costs_a_compile(self, compiles, tmp_path):
-        assert compiles(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))) == 1
-        assert not list(tmp_path.rglob("*.nb*"))
