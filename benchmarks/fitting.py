@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import FRUSTRATING, NAMES, median_run, micro_f1, run, table
+from benchmarks.typed_text import read
 from frustrating import Tagger
 
 PLAIN = ["--features", "plain", "--max-iterations", "100"]
@@ -79,12 +80,18 @@ def rows(data):
             ours(folder, mode, *PLAIN),
             False,
         )
-    yield few_labels_row(data)
+    yield few_labels_row("wnut17", data / "slots" / "wnut17")
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in ("train", "test"):
+            corpus = read(data, "ewt", part)
+            pairs = zip(corpus.tokens, corpus.tags, strict=True)
+            lines = (json.dumps({"tokens": tokens, "tags": tags}) + "\n" for tokens, tags in pairs)
+            Path(scratch, f"{part}.jsonl").write_text("".join(lines), "utf-8")
+        yield few_labels_row("ewt", scratch)
 
 
-def few_labels_row(data):
-    folder = data / "slots" / "wnut17"
-    return row("wnut17", "One domain", *peer(folder, "union"), ours(folder, "union", *PLAIN))
+def few_labels_row(corpus, folder):
+    return row(corpus, "One domain", *peer(folder, "union"), ours(folder, "union", *PLAIN))
 
 
 def fitting(data):

@@ -20,6 +20,7 @@ NAMES = {
     "massive-zh": "MASSIVE zh",
     "snips": "SNIPS",
     "sgd": "SGD",
+    "ewt": "EWT",
     "wnut17": "WNUT 17",
 }
 

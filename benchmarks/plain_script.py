@@ -101,12 +101,13 @@ def main():
         print(json.dumps(tagger.models[None].training_log_.iterations))
         return
 
-    from seqeval.metrics import f1_score
+    from seqeval.metrics import accuracy_score, f1_score
 
     test = read(options.data, "test")
+    score = f1_score if any("O" in row["tags"] for row in test) else accuracy_score
     result = {
         "loss": sum(model.training_log_.last_iteration["loss"] for model in tagger.models.values()),
-        "f1": 100 * f1_score([row["tags"] for row in test], list(map(tagger.tag, test))),
+        "f1": 100 * score([row["tags"] for row in test], list(map(tagger.tag, test))),
     }
     print(json.dumps(result))
 

@@ -147,28 +147,27 @@ def shapes(data):
 def command_rows(data, scratch):
     massive, sgd, model = data / "slots" / "massive-en", data / "slots" / "sgd", scratch / "model"
     fit = [*FRUSTRATING, "fit", "-o", model]
-    yield (
-        "The first `fit` on the sample, which compiles",
-        run(*fit, env={"NUMBA_CACHE_DIR": str(scratch)}),
-    )
-    yield "Later ones", median_run(*fit)
+    yield "`fit`, the sample", median_run(*fit)
     run(*fit, massive)
     yield (
         '`python -c "import sklearn_crfsuite"`',
         median_run(sys.executable, "-c", "import sklearn_crfsuite", times=7),
     )
+    yield (
+        '`python -c "from frustrating import Tagger"`',
+        median_run(sys.executable, "-c", "from frustrating import Tagger", times=7),
+    )
     yield "`--help`", median_run(*FRUSTRATING, "--help", times=7)
     text = ["--domain", "alarm", "--text", "Wake me at seven"]
     yield "`tag --text`, MASSIVE", median_run(*FRUSTRATING, "tag", model, *text, times=7)
+    cold = {"NUMBA_CACHE_DIR": str(scratch / "empty")}
+    yield "The same, with nothing cached", run(*FRUSTRATING, "tag", model, *text, env=cold)
+    yield "`warm-up`, with nothing cached", run(*FRUSTRATING, "warm-up", model, env=cold)
     yield "`evaluate`, MASSIVE", median_run(*FRUSTRATING, "evaluate", model, massive)
     yield "`compare`, MASSIVE", run(*FRUSTRATING, "compare", massive)
     yield "`check`, SGD's 303,000 turns", run(*FRUSTRATING, "check", sgd)
     run(*fit, sgd, "--max-iterations", 5)
-    for part, size in (("test", "30,000"), ("train", "242,000")):
-        yield (
-            f"`tag`, {size} turns of SGD",
-            run(*FRUSTRATING, "tag", model, sgd / f"{part}.jsonl.gz"),
-        )
+    yield "`tag`, 30,000 turns of SGD", run(*FRUSTRATING, "tag", model, sgd / "test.jsonl.gz")
 
 
 def commands(data):

@@ -1,6 +1,17 @@
 """Regenerate docs/results/speed.md and its chart:  python -m benchmarks.speed DATA [SECTION]..."""
 
-from benchmarks import chart, clustering, convergence, fitting, library, lstm, remote, sizes
+from benchmarks import (
+    chart,
+    clustering,
+    convergence,
+    fitting,
+    library,
+    lstm,
+    release,
+    remote,
+    serving,
+    sizes,
+)
 from benchmarks.harness import main
 
 SECTIONS = {
@@ -11,6 +22,8 @@ SECTIONS = {
     "tagging": library.tagging,
     "shapes": sizes.shapes,
     "commands": sizes.commands,
+    "release": release.release,
+    "serving": serving.serving,
     "dask": remote.dask,
     "clustering": clustering.clustering,
     "lstm-epochs": lstm.epochs,

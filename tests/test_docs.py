@@ -1,20 +1,17 @@
 """Every `python` block of the manual, and every `sh` block, runs."""
 
-import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
-import sys
 import sysconfig
-from contextlib import closing
-from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks.serving import server
 from frustrating.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -72,31 +69,25 @@ def test_the_examples_run(page, empty_folder):
 
 
 @pytest.mark.usefixtures("empty_folder")
-def test_the_tutorial_shows_what_check_prints_and_its_server_answers():
+def test_the_tutorial_shows_what_check_prints():
     page = ROOT / "docs" / "tutorial.md"
     save_files(page)
     checked = CliRunner().invoke(app, ["check", "requests.csv"], catch_exceptions=False)
     assert re.search("^Read csv.*", page.read_text("utf-8"), re.M)[0] in checked.stdout
-    CliRunner().invoke(app, ["fit", "requests.csv", "-o", "slots.model"], catch_exceptions=False)
 
-    def post(request):
-        with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
-            connection.request("POST", "/", json.dumps(request))
-            response = connection.getresponse()
-            return response.status, json.load(response)
 
-    with subprocess.Popen([sys.executable, "serve.py", "0"], stdout=subprocess.PIPE) as server:
-        try:
-            port = int(server.stdout.readline().rpartition(b":")[2])
-            status, answer = post({"domain": "taxi", "text": "Take me home!"})
-            [span] = answer["spans"]
-            assert (status, span["label"], span["start"], span["end"]) == (200, "place", 8, 12)
-            status, answer = post({"domain": "bus", "text": "Take me home!"})
-            assert status == 400
-            assert "Unknown domain 'bus'" in answer["error"]
-            assert post(["no", "object"])[0] == 400
-        finally:
-            server.terminate()
+def test_the_web_service_answers_under_gunicorn(empty_folder, daume_file):
+    pytest.importorskip("gunicorn")
+    save_files(ROOT / "docs" / "serving.md")
+    shutil.copy(daume_file, "slots.model")
+    with server(empty_folder) as (_, post):
+        status, answer = post({"text": "Call home, please"})
+        [span] = answer["spans"]
+        assert (status, span["label"], span["start"], span["end"]) == (200, "contact_name", 5, 9)
+        status, answer = post({"domain": "bus", "text": "Take me home!"})
+        assert status == 400
+        assert "Unknown domain 'bus'" in answer["error"]
+        assert post(["no", "object"])[0] == post({"text": "a" * 10_000})[0] == 400
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

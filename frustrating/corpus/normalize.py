@@ -28,7 +28,7 @@ def check_language(language: object) -> str | None:
 
 def compose(word: str) -> str:
     """One spelling for composed and decomposed accents."""
-    return _normalize("NFC", word)
+    return word if word.isascii() else _normalize("NFC", word)
 
 
 def plain_form(word: str) -> str:
@@ -45,6 +45,8 @@ def _normalize(form: Literal["NFC", "NFKC"], word: str) -> str:
 
 
 def lower_case(word: str, language: str | None = None) -> str:
+    if word.isascii() and language not in _DOTLESS_I_LANGUAGES:
+        return word.lower()
     word = compose(word)
     if language in _DOTLESS_I_LANGUAGES:
         word = word.replace("I", "ı")

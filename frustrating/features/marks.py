@@ -42,7 +42,9 @@ Rule = tuple[str, str, str]
 
 
 def is_mark(token: str) -> bool:
-    return bool(token) and (not any(map(str.isalnum, token)) or bool(EMOTICON.fullmatch(token)))
+    if not token or token.isalnum():
+        return False
+    return not any(map(str.isalnum, token)) or bool(EMOTICON.fullmatch(token))
 
 
 def _name(token: str) -> str:
