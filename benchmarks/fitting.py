@@ -37,7 +37,7 @@ def ours(folder, mode, *options, times=3):
 def row(corpus, title, theirs, result, mine, same_objective=True):
     finished, loss, f1 = mine
     return [
-        NAMES[corpus],
+        NAMES.get(corpus, corpus),
         title,
         f"{theirs.seconds:,.1f} s",
         f"{finished.seconds:.2f} s",
@@ -87,7 +87,7 @@ def rows(data):
             pairs = zip(corpus.tokens, corpus.tags, strict=True)
             lines = (json.dumps({"tokens": tokens, "tags": tags}) + "\n" for tokens, tags in pairs)
             Path(scratch, f"{part}.jsonl").write_text("".join(lines), "utf-8")
-        yield few_labels_row("ewt", scratch)
+        yield few_labels_row("EWT", scratch)
 
 
 def few_labels_row(corpus, folder):

@@ -20,7 +20,6 @@ NAMES = {
     "massive-zh": "MASSIVE zh",
     "snips": "SNIPS",
     "sgd": "SGD",
-    "ewt": "EWT",
     "wnut17": "WNUT 17",
 }
 

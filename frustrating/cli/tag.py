@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from frustrating.cli.flags import Domain, Flags, Jobs, ModelPath, Running, flag, open_model
-from frustrating.cli.terminal import json_lines, out, write_line
+from frustrating.cli.terminal import json_line, out, write_line
 from frustrating.errors import SettingError
 from frustrating.options.domains import DomainOptions
 from frustrating.options.reading import ReadOptions
@@ -80,7 +80,7 @@ def tag(
             for tagged in batch:
                 console.print(_coloured(tagged, extras), soft_wrap=True)
         elif batch:
-            write_line(json_lines(tagged.to_dict(extras) for tagged in batch))
+            write_line("\n".join([json_line(tagged.to_dict(extras)) for tagged in batch]))
 
 
 def _stdin_has_more() -> bool:

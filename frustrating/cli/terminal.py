@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from frustrating.reports.table import Table
 
 _LOG_SECONDS = 20
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def out(stderr: bool = False) -> "Console":
@@ -36,18 +37,9 @@ def write_line(text: str, end: str = "\n") -> None:
     sys.stdout.buffer.flush()
 
 
-def json_lines(values: Iterable[object]) -> str:
-    import orjson
-
-    lines = []
-    for value in values:
-        try:
-            text = orjson.dumps(value).decode()
-        except TypeError:  # it refuses a huge integer, half of a character, or deep nesting
-            text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-        is_safe = text.isascii() and "\x7f" not in text  # JSON escapes the other controls
-        lines.append(text if is_safe else printable(text, escape=_json_escape))
-    return "\n".join(lines)
+def json_line(value: object) -> str:
+    text = _ENCODER.encode(value)
+    return text if text.isascii() and text.isprintable() else printable(text, escape=_json_escape)
 
 
 def _json_escape(character: str) -> str:

@@ -6,7 +6,7 @@ from frustrating.errors import FrustratingError
 
 
 def warm_up(model_path: ModelPath, *, running: Running) -> None:
-    """Compile the code that tags with MODEL, for any processor of this family, and cache it."""
+    """Compile the code that tags with MODEL and cache it, as when building an image."""
     from frustrating.kernels import compiler
 
     compiler.compile_for_any_processor()

@@ -45,7 +45,7 @@ def _normalize(form: Literal["NFC", "NFKC"], word: str) -> str:
 
 
 def lower_case(word: str, language: str | None = None) -> str:
-    if word.isascii() and language not in _DOTLESS_I_LANGUAGES:
+    if str.isascii(word) and language not in _DOTLESS_I_LANGUAGES:
         return word.lower()
     word = compose(word)
     if language in _DOTLESS_I_LANGUAGES:

@@ -21,7 +21,7 @@ from frustrating.crf.crfsuite_file import read_crfsuite
 from frustrating.crf.problem import LIMIT_REACHED, Outcome, Problem, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.errors import SettingError
-from frustrating.sparse import Rows, take
+from frustrating.kernels.sparse import Rows, take
 
 
 class CRFsuiteEngine:

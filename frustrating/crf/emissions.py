@@ -22,7 +22,7 @@ from frustrating.crf.products import tiled
 from frustrating.features.matrix import TokenFeatures
 from frustrating.kernels import kernel, subroutine, uint64
 from frustrating.kernels.simd import LANES, filled, load, padded, store
-from frustrating.sparse import Rows, multiply, single_entries, stack, take, value_at
+from frustrating.kernels.sparse import Rows, multiply, single_entries, stack, take, value_at
 
 
 class WeightTable(NamedTuple):

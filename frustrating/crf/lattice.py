@@ -30,7 +30,7 @@ from frustrating.kernels.simd import (
     total,
     transpose,
 )
-from frustrating.sparse import Rows
+from frustrating.kernels.sparse import Rows
 
 # Below this weight, 1 + (exp(weight) - 1) would lose too many digits.
 _CANCELLATION = -5.0
@@ -140,7 +140,8 @@ def backward(
     `endings` (positions, LANES) holds each sentence's weight at its last position, and 0
     elsewhere. Each row of `potentials` is multiplied by beta on the way, and row `count` must
     hold that product for the next position. The weighted marginals replace the scores, and
-    `pair_sums[i, j]` grows by the expected count of i → j, over exp(T[i, j]).
+    `pair_sums[i, j]` grows by the expected count of i → j, over exp(T[i, j]). `alpha[0]` is used as
+    scratch space, and so is each position's row of scores before its marginals are written.
     """
     marginals, potentials, alpha, sums, _ = lattice
     base, _, out_of, is_full, pair_table = transitions
@@ -153,7 +154,7 @@ def backward(
             beta = common
             for entry in range(out_of.starts[i], out_of.starts[i + 1]):
                 beta += load(potentials, (t + 1, out_of.indices[entry])) * out_of.values[entry]
-            store(alpha, (0, i), load(alpha, (t + 1, i)) * beta)  # a row that is free by now
+            store(alpha, (0, i), load(alpha, (t + 1, i)) * beta)
             store(potentials, (t, i), load(potentials, (t, i)) * beta)
         for i in range(n_labels, alpha.shape[1]):
             store(alpha, (0, i), filled(alpha, 0.0))

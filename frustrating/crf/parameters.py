@@ -16,7 +16,7 @@ from frustrating.crf.settings import CRFSettings
 from frustrating.crf.twins import Twins, hash_attributes, twin_keys
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.jobs import Map
-from frustrating.sparse import Rows, multiply, side_by_side, single_entries, stack
+from frustrating.kernels.sparse import Rows, multiply, side_by_side, single_entries, stack
 
 
 class Parameters(NamedTuple):

@@ -10,7 +10,7 @@ from frustrating.crf.problem import View, Weights
 from frustrating.features.matrix import TokenFeatures
 from frustrating.kernels import Fields, inlined, int64, portable_kernel
 from frustrating.kernels.simd import LANES, load, padded, store
-from frustrating.sparse import Rows, single_entries, value_at
+from frustrating.kernels.sparse import Rows, single_entries, value_at
 
 _MOST_DENSE = (2000, 30_000)  # for a small model and for a large one
 _MOST_DENSE_SUMS = 8_000_000  # over all views, at 8 bytes each

@@ -14,7 +14,9 @@ import numpy as np
 from frustrating.arrays import Floats, Ints, group_by, row_of_each
 from frustrating.crf.problem import Weights
 from frustrating.features.matrix import TokenFeatures
-from frustrating.sparse import Rows
+from frustrating.kernels.sparse import Rows
+
+_SCRAMBLER = np.uint64(0xBF58476D1CE4E5B9)  # SplitMix64's
 
 
 class Twins(NamedTuple):
@@ -22,11 +24,11 @@ class Twins(NamedTuple):
     firsts: Ints  # (sets,), ascending: each set's first weight
 
     @staticmethod
-    def of(keys: Ints, n_others: int) -> "Twins":
-        """Weights with equal keys are twins. So many others, which have none, come after them."""
+    def of(keys: Ints, n_transitions: int) -> "Twins":
+        """State weights with equal keys are twins. The transition weights follow, each alone."""
         order = np.argsort(keys)
         opens = np.append(True, np.diff(keys[order]) != 0)[: len(keys)]
-        first = np.arange(len(keys) + n_others)
+        first = np.arange(len(keys) + n_transitions)
         first[order] = np.minimum.reduceat(order, np.flatnonzero(opens))[opens.cumsum() - 1]
         is_first = first == np.arange(len(first))
         return Twins((is_first.cumsum() - 1)[first], np.flatnonzero(is_first))
@@ -36,7 +38,7 @@ class Twins(NamedTuple):
 
     def shares(self, l2: Floats) -> Floats:
         """Each weight's share of its set's sum."""
-        slack = 1 / l2.clip(1e-100, 1e100)
+        slack = 1 / l2.clip(1e-100)
         return np.asarray(slack / self.sums(slack)[self.sets])
 
 
@@ -59,7 +61,9 @@ def _add_to_columns(sums: Ints, rows: Rows, of_rows: Ints) -> None:
     terms = np.repeat(of_rows, np.diff(rows.starts))
     if len(rows.values):  # the factor is 1 for the value 1, and odd for any other
         bits = rows.values.view(np.uint64) ^ np.float64(1).view(np.uint64)
-        terms *= (bits ^ bits >> 32) << 1 | 1
+        for _ in range(3):  # scrambled, or repeats' factors could add up alike
+            bits = (bits ^ bits >> 31) * _SCRAMBLER
+        terms *= (bits ^ bits >> 31) << 1 | 1
     np.add.at(sums, rows.indices, terms)
 
 

@@ -1,7 +1,8 @@
 """scikit-learn's `BaseEstimator`, without the second that it takes to import.
 
 A process that only tags or fits never needs it. So `Estimator` starts with a stand-in as its base
-class, and gets the real one as soon as scikit-learn is imported or one of its methods is asked for.
+class. It gets the real one when one of its methods is asked for, or an estimator is made after
+scikit-learn has been imported.
 """
 
 import sys
@@ -13,7 +14,8 @@ _LOCK = threading.Lock()
 
 
 class _StandIn:
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         if not cls.__module__.startswith("frustrating."):  # it may call `super().get_params()`
             _use_real_base()
 
@@ -43,3 +45,7 @@ def _use_real_base() -> None:
             for each in classes:
                 super(Estimator, each).__init_subclass__()  # it adds `set_fit_request` and the like
                 classes += each.__subclasses__()
+
+
+if "sklearn.base" in sys.modules:
+    _use_real_base()

@@ -26,7 +26,7 @@ from frustrating.features.dict_vectors import VectorKeys
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.features.trie import Trie, child, grow
 from frustrating.kernels import Fields, int64, job_of, portable_kernel
-from frustrating.sparse import Rows, multiply, single_entries, stack, take
+from frustrating.kernels.sparse import Rows, multiply, single_entries, stack, take
 
 _NO_VECTORS = DenseFeatures(np.empty(0, np.int32), np.empty((0, 0)))
 
@@ -57,7 +57,7 @@ class FeatureDicts(NamedTuple):
                 values, tokens = keys.split(tokens)
                 vectors.append(values)
             try:
-                coder.add(map(tuple, tokens), map(dict.values, tokens))
+                coder.add(map(tuple, map(dict.keys, tokens)), map(dict.values, tokens))
             except TypeError:  # a token that is no dict, or a value that can't be hashed
                 places = ((n, place) for n, each in batch.items() for place in range(len(each)))
                 tokens = [_pairs(t, *place) for t, place in zip(tokens, places, strict=True)]
@@ -140,11 +140,8 @@ class _PairCoder:
         ids = np.empty_like(value_ids)
         room = min(len(ids), 4 * len(values))
         trie, _ = grow(0, room, lambda trie: _number_pairs(trie[:], rows.indices, value_ids, ids))
-        key_ids, value_ids = np.divmod(trie.edges(), 1 << 32)
-        distinct = (
-            [layouts.types[n] for n in key_ids.tolist()],
-            [values[n] for n in value_ids.tolist()],
-        )
+        of_keys, of_values = (each.tolist() for each in np.divmod(trie.edges(), 1 << 32))
+        distinct = [layouts.types[n] for n in of_keys], [values[n] for n in of_values]
         return distinct, Rows(rows.starts, ids)
 
 

@@ -26,7 +26,7 @@ from frustrating.features.sources import (
 )
 from frustrating.features.templates import Atom, Template
 from frustrating.features.trie import Trie, grow
-from frustrating.sparse import ALL_ONES, Rows
+from frustrating.kernels.sparse import ALL_ONES, Rows
 from frustrating.stored import between, check_form, names, one_of, require
 
 _BATCH_TOKENS = 500_000

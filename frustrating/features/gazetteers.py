@@ -40,10 +40,8 @@ class _Index(NamedTuple):
     @staticmethod
     def of(entries: Column, lists: Ints, folds: Ints) -> "_Index":
         """Built a depth at a time in numpy, so that opening a model compiles nothing."""
-        keys, (depths, fallbacks, shorter, latest) = (
-            np.empty(len(entries.ids), np.int64),
-            np.zeros((4, len(entries.ids) + 1), np.int32),
-        )
+        keys = np.empty(len(entries.ids), np.int64)
+        depths, fallbacks, shorter = np.zeros((3, len(entries.ids) + 1), np.int32)
         nodes, n_edges, lengths = np.zeros(len(entries), np.int64), 0, entries.lengths
         longer, levels = np.arange(len(entries)), []
         for depth in range(1, lengths.max(initial=0) + 1):
@@ -57,7 +55,8 @@ class _Index(NamedTuple):
 
         order, earlier = np.argsort(nodes, kind="stable"), np.full_like(lists, -1)
         repeats = np.flatnonzero(np.diff(nodes[order]) == 0)
-        earlier[order[repeats + 1]], latest[:] = order[repeats], -1
+        earlier[order[repeats + 1]] = order[repeats]
+        latest = np.full_like(depths, -1)
         np.maximum.at(latest, nodes, np.arange(len(nodes), dtype=np.int32))
         for level in levels:
             back = fallbacks[level]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Ints, starts_of
-from frustrating.sparse import Rows, multiply, side_by_side, single_entries, stack
+from frustrating.kernels.sparse import Rows, multiply, side_by_side, single_entries, stack
 
 NO_BUNDLES = Rows(np.zeros(1, np.int64), np.empty(0, np.int32))
 

@@ -16,6 +16,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from frustrating.kernels.simd import LANES
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 int64 = cast(Callable[[Any], int], np.int64)
@@ -29,6 +31,7 @@ Fields = tuple[Any, ...]
 which tells in the kernels that may be called for one short sentence."""
 
 _MOST_STEPS = 150_000  # of a short job: about a second as Python
+_STEPS_FOR_FEATURES = 400  # of a token, with the default templates
 _PATIENCE = 0.2  # seconds spent as Python, after which numba is worth importing
 
 
@@ -55,7 +58,8 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         if _thread.is_in_python:
             return self.function(*arguments)
-        if not self.is_loaded and self.is_portable and _thread.short_jobs:
+        is_urgent = not self.is_loaded and self.is_portable and _thread.short_jobs
+        if is_urgent and _loader.will_load(self):
             return _loader.run_meanwhile(self, arguments)
         result = self.dispatcher(*arguments)
         self.is_loaded = True
@@ -85,7 +89,9 @@ def inlined(function: Function) -> Function:
     return subroutine(function, forceinline=True, fastmath=False)
 
 
-class _Thread(threading.local):
+class _ThreadState(threading.local):
+    """Entering it begins a short job."""
+
     is_in_python = False  # within a kernel that runs as Python
     short_jobs = 0
     must_compile = False
@@ -97,12 +103,12 @@ class _Thread(threading.local):
         self.short_jobs -= 1
 
 
-_thread, _LONG_JOB = _Thread(), nullcontext()
+_thread, _LONG_JOB = _ThreadState(), nullcontext()
 
 
 def job_of(n_tokens: int, n_labels: int = 0) -> AbstractContextManager[None]:
     """Held while tagging. If the job is short, nothing within it waits for numba."""
-    is_short = n_tokens * (400 + n_labels**2 // 16) <= _MOST_STEPS
+    is_short = n_tokens * (_STEPS_FOR_FEATURES + n_labels**2 // LANES) <= _MOST_STEPS
     return _thread if is_short and not _thread.must_compile else _LONG_JOB
 
 
@@ -132,6 +138,10 @@ class _Loader:
     def _start_afresh(self) -> None:
         self._loading, self._threads = threading.Lock(), dict[Kernel, threading.Thread]()
 
+    def will_load(self, kernel: Kernel) -> bool:
+        """Not if its thread has given up, as it does once the main thread has ended."""
+        return kernel not in self._threads or self._threads[kernel].is_alive()
+
     def run_meanwhile(self, kernel: Kernel, arguments: tuple[Any, ...]) -> Any:
         started, _thread.is_in_python = time.perf_counter(), True
         try:
@@ -142,10 +152,11 @@ class _Loader:
         seconds = time.perf_counter() - started
         self._spent += seconds
         if self._spent > _PATIENCE or "numba" in sys.modules:
-            new = threading.Thread(target=self._load, args=(kernel, arguments), daemon=False)
-            if self._threads.setdefault(kernel, new) is new:
+            if kernel not in self._threads:
+                new = threading.Thread(target=self._load, args=(kernel, arguments), daemon=False)
                 with suppress(RuntimeError):  # Python is exiting
                     new.start()
+                self._threads[kernel] = new
             time.sleep(2 * seconds)  # or a busy caller would starve the loader of the GIL
         return result
 

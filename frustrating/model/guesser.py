@@ -13,7 +13,7 @@ from frustrating.arrays import Floats, Ints, batches_of
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.kernels import Fields, inlined, job_of, portable_kernel, uint32, uint64
-from frustrating.sparse import Rows
+from frustrating.kernels.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
 _DENSE_LENGTH = 0.7  # of the mean of an encoder's vectors, beside the bag

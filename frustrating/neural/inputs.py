@@ -7,7 +7,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints, row_of_each
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
-from frustrating.sparse import take
+from frustrating.kernels.sparse import take
 
 _VECTOR_LENGTH = 5.0  # about that of GloVe's own
 

@@ -9,6 +9,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints
 from frustrating.jobs import Report
 from frustrating.kernels import kernel
+from frustrating.kernels.sparse import Rows, stack
 from frustrating.rerank.annotation.annotator import AnnotatedBatch, Annotator
 from frustrating.rerank.columns import HypothesisColumns
 from frustrating.rerank.index import FeatureIndex
@@ -16,7 +17,6 @@ from frustrating.rerank.lexicons import LearnedLexicons
 from frustrating.rerank.lists import NBestLists
 from frustrating.rerank.other_scores import OtherScore
 from frustrating.rerank.perceptron import Candidates
-from frustrating.sparse import Rows, stack
 
 _LOWEST_SCORE = -1e100  # against the first-best's 0, so that no product overflows
 

@@ -14,9 +14,9 @@ from frustrating.corpus.column import Column
 from frustrating.features.encoding import EDGES, Program, encode
 from frustrating.features.templates import Template
 from frustrating.features.trie import Trie
+from frustrating.kernels.sparse import ALL_ONES, Rows
 from frustrating.rerank.columns import HypothesisColumns
 from frustrating.rerank.notation import columns_of
-from frustrating.sparse import ALL_ONES, Rows
 from frustrating.stored import check_form, names, require
 
 _END = -1  # as a type id, it reads the row of the second of the `EDGES`

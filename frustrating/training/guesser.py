@@ -18,8 +18,8 @@ from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
 from frustrating.features.templates import FeatureSet
 from frustrating.kernels import kernel, subroutine, uint32, uint64
+from frustrating.kernels.sparse import Rows
 from frustrating.model.guesser import Guesser, add_margins, bags_of, sentence_vectors
-from frustrating.sparse import Rows
 from frustrating.training.words import WordExamples
 
 _MOST_SENTENCES = 120_000  # beyond this, large domains are sampled to save time

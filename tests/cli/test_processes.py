@@ -56,3 +56,11 @@ def test_a_folder_that_refuses_files_is_tried_once(tmp_path, monkeypatch):
     with pytest.raises(FrustratingError, match="Permission denied"):
         check_output(tmp_path / "model")
     assert len(tried) == 1
+
+
+def test_tag_gives_back_awkward_values_as_they_came(daume_file):
+    lines = [{"text": "hi", "id": value} for value in (float("inf"), None, "\x7f\u202e")]
+    given = "\n".join(map(json.dumps, lines)).encode()
+    output = output_of(*COMMAND, "tag", daume_file, input=given)
+    assert [json.loads(line)["id"] for line in output.splitlines()] == [row["id"] for row in lines]
+    assert output.replace("\n", "").isprintable()

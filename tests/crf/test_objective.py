@@ -13,7 +13,7 @@ from frustrating.crf.problem import Problem, View, make_buckets
 from frustrating.crf.settings import CRFSettings
 from frustrating.crf.workspace import STRETCH
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
-from frustrating.sparse import Rows, take
+from frustrating.kernels.sparse import Rows, take
 from tests.oracles import dense, log_partition
 
 seeds = st.integers(0, 2**32)

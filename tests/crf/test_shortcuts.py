@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from frustrating import CRF
 from frustrating.crf import native
 from frustrating.crf.parameters import find_parameters
 from frustrating.crf.problem import make_buckets
 from frustrating.crf.settings import CRFSettings
 from frustrating.features.matrix import DenseFeatures
-from frustrating.sparse import Rows, side_by_side
+from frustrating.kernels.sparse import Rows, side_by_side
 from tests.crf.test_objective import random_problem
 from tests.oracles import dense
 
@@ -86,3 +87,15 @@ def test_shortcuts_end_within_a_thousandth_of_the_optimum(monkeypatch):
     assert "within about" in short.reason
     assert short.iterations < least.iterations
     assert short.loss == pytest.approx(least.loss, rel=1e-3)
+
+
+def test_repeats_whose_values_differ_make_no_twins():
+    token = {"a:x": 0.5, "a": {"x": 0.5}, "b:x": 0.25, "b": {"x": 1.0}}
+    weights = CRF().fit([[token], [{"c": 1}]], [["A"], ["B"]]).state_features_
+    assert weights["b:x", "A"] == pytest.approx(1.25 * weights["a:x", "A"], rel=1e-3)
+
+
+def test_a_huge_domain_penalty_leaves_the_shared_weights_free():
+    X, y = [[{"a": 1}], [{"b": 1}]], [["A"], ["B"]]
+    daume = CRF(c2_domain=1e300).fit(X, y, domains=["one", "two"])
+    assert daume.loss_ == pytest.approx(CRF().fit(X, y).loss_)

@@ -1,6 +1,7 @@
 """What sklearn-crfsuite's users do beyond `fit` and `predict`, with it as the oracle."""
 
 import pickle
+from collections import OrderedDict
 from itertools import product
 
 import pytest
@@ -103,3 +104,10 @@ def test_eli5_explains_the_weights():
 def test_sequence_accuracy_is_as_on_sklearn_crfsuites_output(chosen):
     ours, theirs = (kind().fit(X, Y).predict(X[chosen]) for kind in (CRF, sklearn_crfsuite.CRF))
     assert sequence_accuracy_score(Y[chosen], ours) == sequence_accuracy_score(Y[chosen], theirs)
+
+
+def test_a_reordered_dict_keeps_its_keys_with_their_values():
+    token = OrderedDict(word="paris", pos="NNP")
+    token.move_to_end("word")
+    crf = CRF().fit([[token], [{"word": "in"}]], [["B-city"], ["O"]])
+    assert set(crf.attributes_) == {"word:paris", "pos:NNP", "word:in"}

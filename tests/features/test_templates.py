@@ -19,7 +19,7 @@ from frustrating.features.normalizer import Normalizer
 from frustrating.features.registry import Offer
 from frustrating.features.sources import Spelling, Words
 from frustrating.features.templates import FeatureSet, parse_templates
-from frustrating.sparse import multiply
+from frustrating.kernels.sparse import multiply
 
 LEXICONS = {
     "gazetteer": Gazetteers.build({"city": ["New York"], "food": ["york ham"]}),

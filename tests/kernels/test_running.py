@@ -61,6 +61,20 @@ print(os.wait()[1])
     assert python("-c", TAG + script, daume_file) == "0"
 
 
+def test_a_server_that_outlives_the_main_thread_gets_compiled_kernels(daume_file):
+    script = """
+import threading
+from frustrating.crf.decoder import best_paths
+def serve():
+    threading.main_thread().join()
+    for _ in range(200):
+        tagger.tag("Call home")
+    print(best_paths.is_loaded)
+threading.Thread(target=serve).start()
+"""
+    assert python("-c", TAG + script, daume_file) == "True"
+
+
 def test_after_warm_up_another_processor_compiles_nothing(daume_file, tmp_path):
     """Nor does it write to the cache. No kernel is left to run as Python, either."""
     cache = {"NUMBA_CACHE_DIR": tmp_path}

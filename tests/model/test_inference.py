@@ -17,9 +17,9 @@ from frustrating.crf.problem import View, Weights
 from frustrating.crf.scoring import BusyAttributes, ViewScorer, score_tokens
 from frustrating.features.marks import HIDDEN
 from frustrating.features.matrix import TokenFeatures
+from frustrating.kernels.sparse import single_entries
 from frustrating.model.decoding import Decoder, Scored
 from frustrating.model.grammar import States
-from frustrating.sparse import single_entries
 from tests.oracles import is_legal, spans_of, spell
 
 PREFIXES = {"bio": "BI", "iob1": "BI", "iobes": "BIES", "bilou": "BILU"}
