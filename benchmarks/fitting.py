@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import FRUSTRATING, NAMES, median_run, micro_f1, run, table
+from benchmarks.plain_script import read as read_rows
 from benchmarks.typed_text import read
 from frustrating import Tagger
 
@@ -15,7 +16,7 @@ OURS = {
     "union": {"Union": []},
     "daume": {"Daume": [], "Daume, `--labels all`": ["--labels", "all"]},
 }
-TIMED_ITERATIONS = 2  # on SGD, where CRFsuite would need hours for them all
+STRIDE = 10  # CRFsuite would need hours on SGD, so it is timed on one turn in this many
 HEADER = ["Corpus", "Mode", "Plain script", "frustrating", "Ratio", "Loss", "Micro F1", "Peak MB"]
 
 
@@ -98,16 +99,14 @@ def fitting(data):
     return table(HEADER, rows(data), text_columns=2)
 
 
-def extrapolated(folder, mode):
-    """The peer's first iterations as timed, and each later one as its fastest pass over the data.
-
-    That leaves out the extra passes of later line searches, so it is kind to the peer.
-    """
-    finished, log = peer(folder, mode, "--iterations", TIMED_ITERATIONS, "--no-test")
+def one_pass(folder, mode):
+    """The peer's seconds for a pass over the data, from its fastest one over a sample."""
+    with tempfile.TemporaryDirectory() as scratch:
+        lines = (json.dumps(row) + "\n" for row in read_rows(folder, "train")[::STRIDE])
+        Path(scratch, "train.jsonl").write_text("".join(lines), "utf-8")
+        _, log = peer(scratch, mode, "--iterations", 2, "--no-test")
     passes = [step["linesearch_trials"] + (step["num"] == 1) for step in log]
-    fastest = min(step["time"] / count for step, count in zip(log, passes, strict=True))
-    print(log, flush=True)
-    return finished._replace(seconds=finished.seconds + (100 - len(log)) * fastest), fastest
+    return STRIDE * min(step["time"] / count for step, count in zip(log, passes, strict=True))
 
 
 def large_rows(data):
@@ -115,18 +114,18 @@ def large_rows(data):
     folder = data / "slots" / "sgd"
     yield row("sgd", "NoAdapt", *peer(folder, "noadapt"), ours(folder, "noadapt", *PLAIN, times=1))
     for mode in ("union", "daume"):
-        theirs, one_pass = extrapolated(folder, mode)
+        theirs = 100 * one_pass(folder, mode)
         for title, options in OURS[mode].items():
             finished, loss, f1 = ours(folder, mode, *PLAIN, *options, times=1)
             yield [
                 NAMES["sgd"],
                 title,
-                f"about {theirs.seconds:,.0f} s, at {one_pass:.0f} s a pass",
+                f"about {round(theirs, -2):,.0f} s",
                 f"{finished.seconds:.2f} s",
-                f"**{theirs.seconds / finished.seconds:.0f}x**",
+                f"**{theirs / finished.seconds:.0f}x**",
                 f"- / {loss:,.0f}",
                 f"- / {f1:.2f}",
-                f"{theirs.megabytes:,.0f} / {finished.megabytes:,.0f}",
+                f"- / {finished.megabytes:,.0f}",
             ]
 
 

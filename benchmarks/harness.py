@@ -70,7 +70,8 @@ def median_seconds(function, times=3):
 
 def micro_f1(model, data, part="test"):
     command = [*FRUSTRATING, "evaluate", model, data, "--part", part, "--json"]
-    return json.loads(subprocess.check_output(command))["micro_f1"]
+    scores = json.loads(subprocess.check_output(command))
+    return scores["micro_f1" if "micro_f1" in scores else "accuracy"]
 
 
 def glove(data):
