@@ -198,7 +198,8 @@ class Analysis:
 
     @property
     def has_spans(self) -> bool:
-        return any(map(self._decoder.slots.__getitem__, self.path.tolist()))
+        slots = self._decoder.slots
+        return any(slots[state] is not None for state in self.path.tolist())
 
     @property
     def spans(self) -> list[TokenSpan]:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from frustrating import FrustratingError
+from frustrating import FrustratingError, Tagger
 from frustrating.files import check_output
 
 COMMAND = [sys.executable, "-m", "frustrating"]
@@ -64,3 +64,11 @@ def test_tag_gives_back_awkward_values_as_they_came(daume_file):
     output = output_of(*COMMAND, "tag", daume_file, input=given)
     assert [json.loads(line)["id"] for line in output.splitlines()] == [row["id"] for row in lines]
     assert output.replace("\n", "").isprintable()
+
+
+def test_tag_gives_spans_whose_slot_has_no_name(tmp_path):
+    Tagger(features="lower[0]\n").fit([["go", "new", "york"]] * 5, [["O", "B", "I"]] * 5).save(
+        tmp_path / "model"
+    )
+    output = output_of(*COMMAND, "tag", tmp_path / "model", "--text", "go new york")
+    assert [span["text"] for span in json.loads(output)["spans"]] == ["new york"]
