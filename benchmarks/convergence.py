@@ -6,9 +6,8 @@ from pathlib import Path
 from benchmarks.fitting import cache_kernels
 from benchmarks.harness import FRUSTRATING, micro_f1, run, table
 from frustrating import Tagger
-from frustrating.adaptation import MODES
+from frustrating.adaptation import CRF_MODES, MODES
 
-COMPARED = ("noadapt", "daume")
 HEADER = ["Mode", "Default `fit`", "Peak MB", "Iterations", "Loss", "Dev F1", "Test F1"]
 
 
@@ -19,9 +18,9 @@ def rows(data, scratch):
     def fit(mode, model, *options):
         return run(*FRUSTRATING, "fit", folder, "--mode", mode, "-o", model, *options)
 
-    timed = {mode: fit(mode, scratch / mode) for mode in COMPARED}
+    timed = {mode: fit(mode, scratch / mode) for mode in CRF_MODES}
     print(timed, flush=True)
-    for mode in COMPARED:
+    for mode in CRF_MODES:
         models = scratch / mode, scratch / f"{mode}-longer"
         first = Tagger.load(models[0])
         fit(mode, models[1], "--warm-start", models[0], "--max-iterations", 9 * first.n_iter_)

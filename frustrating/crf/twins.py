@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frustrating.arrays import Floats, Ints, group_by, row_of_each
+from frustrating.arrays import Floats, Ints, group_by
 from frustrating.crf.problem import Weights
 from frustrating.features.matrix import TokenFeatures
 from frustrating.kernels.sparse import Rows
@@ -69,7 +69,7 @@ def _add_to_columns(sums: Ints, rows: Rows, of_rows: Ints) -> None:
 
 def twin_keys(weights: Weights, hashed: list[tuple[Ints, Ints, Ints]]) -> Ints:
     """`hashed` has, for each bucket, the blocks that it sees and what `hash_attributes` gave."""
-    attributes, keys = row_of_each(weights.starts), weights.labels.astype(np.uint64)
+    attributes, keys = weights.attributes(), weights.labels.astype(np.uint64)
     by_block: dict[int, list[tuple[Ints, Ints]]] = {}
     for blocks, used, hashes in hashed:
         for block in blocks.tolist():

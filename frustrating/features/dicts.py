@@ -120,7 +120,7 @@ def _tokens(sentence: Any, number: int) -> list[Any]:
 
 class _PairCoder:
     """Numbers tokens' (key, value) pairs in the order met. Python looks up only each value and each
-    token's tuple of keys, which is several times faster than looking up each pair."""
+    token's tuple of keys, which is faster than looking up each pair."""
 
     def __init__(self) -> None:
         self._layouts, self._values = (defaultdict[Any, int](count().__next__) for _ in range(2))
