@@ -20,7 +20,7 @@ from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.crf.problem import View, Weights
 from frustrating.crf.products import tiled
 from frustrating.features.matrix import TokenFeatures
-from frustrating.kernels import kernel, subroutine, uint64
+from frustrating.kernels import int64, kernel, subroutine, uint64
 from frustrating.kernels.simd import LANES, filled, load, padded, store
 from frustrating.kernels.sparse import Rows, multiply, single_entries, stack, take, value_at
 
@@ -174,6 +174,30 @@ def block_range(weights: Weights, attribute: int, block: int) -> tuple[int, int]
     while end < last and weights.blocks[end] == block:
         end += 1
     return first, end
+
+
+@subroutine
+def fill_table(
+    plan: EmissionPlan, links: Ints, vector: Floats, table: WeightTable, gradients: WeightTable
+) -> None:
+    """Steps 1 and 2, from each link's weight in `vector`. It clears the gradients' table too."""
+    first_bundle = plan.n_rows - (len(plan.bundles.dense.starts) - 1)
+    for place in range(first_bundle * table.rows.shape[1]):
+        table.flat[place] = 0.0
+    for place in range(len(gradients.flat)):
+        gradients.flat[place] = 0.0
+    for link in range(len(plan.places)):
+        table.flat[plan.places[link]] += vector[links[link]]
+    sum_scores(plan.bundles, int64(0), plan.cell_labels, table, table.rows[first_bundle:])
+
+
+@subroutine
+def read_gradient(plan: EmissionPlan, table: WeightTable, gradient: Floats) -> None:
+    """The reverse of `fill_table`: each link's gradient."""
+    first_bundle = plan.n_rows - (len(plan.bundles.dense.starts) - 1)
+    scatter_gradient(plan.bundles, int64(0), plan.cell_labels, table, table.rows[first_bundle:])
+    for link in range(len(plan.places)):
+        gradient[link] = table.flat[plan.places[link]]
 
 
 @subroutine

@@ -16,7 +16,14 @@ from frustrating.crf.settings import CRFSettings
 from frustrating.crf.twins import Twins, hash_attributes, twin_keys
 from frustrating.features.matrix import DenseFeatures, TokenFeatures
 from frustrating.jobs import Map
-from frustrating.kernels.sparse import Rows, multiply, side_by_side, single_entries, stack
+from frustrating.kernels.sparse import (
+    Rows,
+    members_of,
+    multiply,
+    side_by_side,
+    single_entries,
+    stack,
+)
 
 
 class Parameters(NamedTuple):
@@ -68,11 +75,13 @@ def find_parameters(
     numbers, blocks = np.array(
         [(n, b) for n, bucket in enumerate(buckets) for b in bucket.view.blocks]
     ).T
-    sources = _members((blocks[:, None] * n_labels + labels).ravel(), (blocks.max() + 1) * n_labels)
+    sources = members_of(
+        (blocks[:, None] * n_labels + labels).ravel(), (blocks.max() + 1) * n_labels
+    )
     rows = (numbers[:, None] * n_golds + golds).ravel().astype(np.int32)[sources.indices]
     sums = multiply(Rows(sources.starts, rows), stack(*tables), problem.n_attributes + 1)
 
-    by_attribute = _members(sums.indices, problem.n_attributes, sums.values)
+    by_attribute = members_of(sums.indices, problem.n_attributes, sums.values)
     block, label = np.divmod(row_of_each(sums.starts)[by_attribute.indices], np.int32(n_labels))
     counts = Weights(by_attribute.starts, block, label, by_attribute.values, transitions)
     if settings.all_possible_states:
@@ -128,11 +137,7 @@ def _count_bucket(
         features = features.all_sparse() if exact else _as_one_bundle(features, problem.units)
     gold, starts, follows = bucket.gold(problem)
     weights = np.repeat(problem.sentence_weights[bucket.sentences], np.diff(starts))
-    expansion = features.item_attributes()
-    items = multiply(
-        _members(gold, len(problem.allowed), weights), features.tokens, len(expansion.starts)
-    )
-    sums = multiply(items, expansion, problem.n_attributes + 1)
+    sums = features.sums(members_of(gold, len(problem.allowed), weights))
 
     linked = follows[1:] & (gold[:-1] < n_labels) & (gold[1:] < n_labels)
     pairs = np.bincount((gold[:-1] * n_labels + gold[1:])[linked], weights[1:][linked], n_labels**2)
@@ -149,18 +154,6 @@ def _as_one_bundle(features: TokenFeatures, units: Floats | None) -> TokenFeatur
     present = np.asarray(values.any(axis=1))
     tokens = side_by_side(features.tokens, single_entries(np.full(len(values), item), present))
     return TokenFeatures(features.n_attributes, tokens, stack(features.bundles, bundle))
-
-
-def _members(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:
-    """For each group, the positions that are in it, in order."""
-    # Sorting packed integers is several times faster than a stable argsort.
-    packed = groups.astype(np.int64)
-    packed <<= 32
-    packed |= np.arange(len(groups))
-    packed.sort()
-    members = packed.astype(np.int32)
-    rows = Rows(np.searchsorted(packed, np.arange(n_groups + 1) << 32), members)
-    return rows if values is None else rows._replace(values=values[members])
 
 
 def _with_all_labels(counts: Weights) -> Weights:

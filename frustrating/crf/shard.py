@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frustrating.arrays import Bools, Floats, Ints, row_of_each, starts_of
-from frustrating.crf.emissions import EmissionPlan, plan_emissions, scatter_gradient, sum_scores
+from frustrating.crf.emissions import (
+    EmissionPlan,
+    fill_table,
+    plan_emissions,
+    read_gradient,
+    scatter_gradient,
+    sum_scores,
+)
 from frustrating.crf.lattice import backward, copy_position, forward, set_transitions
 from frustrating.crf.parameters import Parameters
 from frustrating.crf.problem import Bucket, Problem
@@ -94,17 +101,9 @@ def _evaluate(
     vector: Floats,
     gradient: Floats,
 ) -> float:
-    weights, gradients, scores = tables.weights, tables.gradients, tables.transition_scores
-    has_transition, n_links = batches.has_transition, len(plan.places)
-    first_bundle = plan.n_rows - (len(plan.bundles.dense.starts) - 1)
-
-    for place in range(first_bundle * weights.rows.shape[1]):
-        weights.flat[place] = 0.0
-    for place in range(len(gradients.flat)):
-        gradients.flat[place] = 0.0
-    for link in range(n_links):
-        weights.flat[plan.places[link]] += vector[parameters[link]]
-    sum_scores(plan.bundles, int64(0), plan.cell_labels, weights, weights.rows[first_bundle:])
+    scores, has_transition = tables.transition_scores, batches.has_transition
+    n_links = len(plan.places)
+    fill_table(plan, parameters, vector, tables.weights, tables.gradients)
     link = n_links
     for i in range(len(scores)):
         for j in range(len(scores)):
@@ -117,11 +116,7 @@ def _evaluate(
     for batch in range(len(batches.lengths)):
         loss += _run_batch(plan, dense, batches, batch, tables)
 
-    scatter_gradient(
-        plan.bundles, int64(0), plan.cell_labels, gradients, gradients.rows[first_bundle:]
-    )
-    for link in range(n_links):
-        gradient[link] = gradients.flat[plan.places[link]]
+    read_gradient(plan, tables.gradients, gradient)
     pair = 0
     for i in range(len(scores)):
         for j in range(len(scores)):

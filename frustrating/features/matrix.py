@@ -43,6 +43,12 @@ class TokenFeatures(NamedTuple):
         """The attributes that each item stands for."""
         return stack(single_entries(np.arange(self.n_attributes)), self.bundles)
 
+    def sums(self, groups: Rows) -> Rows:
+        """(groups, attributes): the sparse features, summed over each group's weighted tokens."""
+        expansion = self.item_attributes()
+        items = multiply(groups, self.tokens, len(expansion.starts))
+        return multiply(items, expansion, self.n_attributes + 1)
+
     def all_sparse(self) -> "TokenFeatures":
         """With the dense features among the others, for code that need not be fast."""
         if self.dense is None:

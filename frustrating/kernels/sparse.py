@@ -22,9 +22,7 @@ class Rows(NamedTuple):
     def full_values(self) -> Floats:
         return self.values if len(self.values) else np.ones(len(self.indices))
 
-    def compact(
-        self,
-    ) -> "Rows":
+    def compact(self) -> "Rows":
         """A small copy, for keeping. Kernels index faster with its unsigned integers."""
         values = ALL_ONES if np.all(self.values == 1) else self.values.copy()
         return Rows(self.starts.astype(np.uint32), self.indices.astype(np.uint32), values)
@@ -40,6 +38,18 @@ def single_entries(indices: Ints, present: Bools | None = None) -> Rows:
     if present is None:
         return Rows(np.arange(len(indices) + 1), indices.astype(np.int32, copy=False))
     return Rows(starts_of(present), indices[present].astype(np.int32, copy=False))
+
+
+def members_of(groups: Ints, n_groups: int, values: Floats | None = None) -> Rows:
+    """For each group, the positions that are in it, in order."""
+    # Sorting packed integers is several times faster than a stable argsort.
+    packed = groups.astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(groups))
+    packed.sort()
+    members = packed.astype(np.int32)
+    rows = Rows(np.searchsorted(packed, np.arange(n_groups + 1) << 32), members)
+    return rows if values is None else rows._replace(values=values[members])
 
 
 def stack(*tables: Rows) -> Rows:

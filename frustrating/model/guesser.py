@@ -12,7 +12,7 @@ import numpy as np
 from frustrating.arrays import Floats, Ints, batches_of
 from frustrating.features.extractor import Extractor
 from frustrating.features.sources import Words
-from frustrating.kernels import Fields, inlined, job_of, portable_kernel, uint32, uint64
+from frustrating.kernels import Fields, job_of, portable_kernel, uint32, uint64
 from frustrating.kernels.sparse import Rows
 from frustrating.stored import FLOATS, check_form, check_indices, checked_starts, names, require
 
@@ -156,24 +156,20 @@ def _bags(token_rows: Fields, bundle_rows: Fields, starts: Ints, importance: Flo
     return rows.starts, rows.indices, rows.values
 
 
-@inlined
-def add_margins(bags: Rows, sentence: int, weights: Rows, margins: Floats) -> None:
-    for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
-        attribute, value = uint32(bags.indices[entry]), bags.values[entry]
-        first, end = uint64(weights.starts[attribute]), uint64(weights.starts[attribute + 1])
-        if end - first == len(margins):  # a full row, which the compiler can vectorise
-            for domain in range(uint64(len(margins))):
-                margins[domain] += value * weights.values[first + domain]
-        else:
-            for weight in range(first, end):
-                margins[uint32(weights.indices[weight])] += value * weights.values[weight]
-
-
 @portable_kernel
 def _margins(bag_rows: Fields, weight_rows: Fields, n_domains: int) -> Floats:
     """(sentences, domains)."""
     bags, weights = Rows(*bag_rows), Rows(*weight_rows)
     table = np.zeros((len(bags.starts) - 1, n_domains))
     for sentence in range(len(table)):
-        add_margins(bags, sentence, weights, table[sentence])
+        margins = table[sentence]
+        for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
+            attribute, value = uint32(bags.indices[entry]), bags.values[entry]
+            first, end = uint64(weights.starts[attribute]), uint64(weights.starts[attribute + 1])
+            if end - first == n_domains:  # a full row, which the compiler can vectorise
+                for domain in range(uint64(n_domains)):
+                    margins[domain] += value * weights.values[first + domain]
+            else:
+                for weight in range(first, end):
+                    margins[uint32(weights.indices[weight])] += value * weights.values[weight]
     return table

@@ -12,14 +12,26 @@ import numpy as np
 
 from frustrating.arrays import Floats, Ints, row_of_each, starts_of
 from frustrating.corpus.column import code
+from frustrating.crf.emissions import (
+    EmissionPlan,
+    WeightTable,
+    fill_table,
+    plan_emissions,
+    read_gradient,
+    scatter_gradient,
+    sum_scores,
+)
 from frustrating.crf.lbfgs import Penalty, minimize
+from frustrating.crf.problem import View, Weights
 from frustrating.crf.settings import CRFSettings
 from frustrating.features.extractor import Extractor
+from frustrating.features.matrix import TokenFeatures
 from frustrating.features.sources import Words
 from frustrating.features.templates import FeatureSet
-from frustrating.kernels import kernel, subroutine, uint32, uint64
-from frustrating.kernels.sparse import Rows
-from frustrating.model.guesser import Guesser, add_margins, bags_of, sentence_vectors
+from frustrating.kernels import kernel
+from frustrating.kernels.simd import padded
+from frustrating.kernels.sparse import Rows, members_of
+from frustrating.model.guesser import Guesser, sentence_vectors
 from frustrating.training.words import WordExamples
 
 _MOST_SENTENCES = 120_000  # beyond this, large domains are sampled to save time
@@ -39,61 +51,110 @@ def train_guesser(examples: WordExamples) -> Guesser:
     coded = examples._replace(corpus=replace(examples.corpus, columns={}), recipe=recipe).coded()
     extractor, words = coded.encoder, cast(Words, coded.batch)
     domains, domain_ids = code(examples.domains)
-    n_attributes = extractor.n_attributes
-    guesser = _untrained(extractor, words, domains, domain_ids)
-    weights, dense_places = guesser.weights, guesser.dense_places()
-    bags, vectors = (
-        Rows(*bags_of(extractor, words, guesser.importance)),
-        sentence_vectors(extractor, words),
-    )
-
-    # Each weight's steps are scaled by how sharply the loss curves along it.
-    owners = row_of_each(bags.starts)
-    squares = np.bincount(bags.indices, bags.values**2 * examples.weights[owners], n_attributes + 1)
-    squares[extractor.dense_attributes] = np.einsum(
-        "s,sd,sd->d", examples.weights, vectors, vectors
-    )
-    scale = ((_C2 + squares[row_of_each(weights.starts)]) ** -0.25).astype(np.float32)
-    penalty = Penalty(np.empty(0), np.full(len(scale), _C2))
-
-    def optimise(sentence_weights: Floats, iterations: int) -> None:
-        def loss(vector: Floats, gradient: Floats) -> float:
-            tried = weights._replace(values=vector)
-            table = vectors[: None if vectors.size else 0] @ vector[dense_places].astype(np.float32)
-            value = _loss(bags, domain_ids, sentence_weights, tried, table, gradient)
-            gradient[dense_places] = vectors[: len(table)].T @ table
-            return value
-
-        settings = CRFSettings(max_iterations=iterations)
-        minimize(loss, weights.values, penalty, scale, settings, lambda iteration, loss: None)
+    bags = extractor.sparse_features(words)  # with a row for each sentence, not each token
+    bags = bags._replace(tokens=Rows(bags.tokens.starts[words.starts], bags.tokens.indices))
+    guesser = _untrained(extractor, bags, domains, domain_ids)
+    svm = _SVM(guesser, bags, sentence_vectors(extractor, words), domain_ids, examples.weights)
 
     trials = []
     for held in _held_out(repeats) * factors:
-        weights.values[:] = 0
+        guesser.weights.values[:] = 0
         kept, sentences = (examples.weights - held).clip(0), np.flatnonzero(held)
-        optimise(kept, _ITERATIONS)
+        svm.optimise(kept, _ITERATIONS)
         # As in new text, an attribute that training never saw is left out of the bag.
-        is_seen = np.bincount(bags.indices, kept[owners], n_attributes + 1)[:-1] > 0
+        is_seen = _totals(bags, kept) > 0
         margins = guesser._replace(importance=guesser.importance * is_seen).margins(
             words.take(sentences)
         )
         trials.append((margins, domain_ids[sentences], held[sentences]))
-    optimise(examples.weights, _WARM_ITERATIONS)
-    weights.values[:] *= _sharpness(*map(np.concatenate, zip(*trials, strict=True)))
+    svm.optimise(examples.weights, _WARM_ITERATIONS)
+    guesser.weights.values[:] *= _sharpness(*map(np.concatenate, zip(*trials, strict=True)))
     return guesser
 
 
-def _untrained(extractor: Extractor, words: Words, domains: list[str], domain_ids: Ints) -> Guesser:
+class _SVM:
+    """Moves a guesser's weights. It scores sentences in the way that a CRF scores tokens."""
+
+    def __init__(
+        self, guesser: Guesser, bags: TokenFeatures, vectors: Floats, gold: Ints, weights: Floats
+    ) -> None:
+        rows, importance, n_domains = guesser.weights, guesser.importance, len(guesser.domains)
+        self._weights, self._vectors, self._gold = rows.values, vectors, gold
+        self._dense_places, owners = guesser.dense_places(), row_of_each(rows.starts)
+        self._importance = np.append(importance, 1)[owners]
+
+        blocks = np.zeros(len(owners), np.int32)
+        places = Weights(rows.starts, blocks, rows.indices, rows.values, np.empty((n_domains, 0)))
+        view = View(blocks[:1], np.arange(n_domains, dtype=np.int32))
+        self._plan, links = plan_emissions(bags, np.arange(len(gold)), view, places)
+        self._links = links.astype(np.uint32)
+        tables = np.empty((2, self._plan.n_rows, padded(n_domains)), np.float32)
+        self._tables = tuple(WeightTable(table, table.ravel()) for table in tables)
+
+        items = bags.item_attributes()
+        squares = _row_sums(bags.tokens, _row_sums(items, importance**2))
+        self._lengths = np.sqrt(squares + 1e-12)
+        # Each weight's steps are scaled by how sharply the loss curves along it.
+        curvature = np.append(
+            _totals(bags, weights / self._lengths**2) * importance**2, weights.sum()
+        )
+        curvature[guesser.extractor.dense_attributes] = np.einsum(
+            "s,sd,sd->d", weights, vectors, vectors
+        )
+        self._scale = ((_C2 + curvature[owners]) ** -0.25).astype(np.float32)
+
+    def optimise(self, sentence_weights: Floats, iterations: int) -> None:
+        vectors, n_domains = self._vectors, self._dense_places.shape[1]
+        sentences = self._gold, self._lengths, sentence_weights
+        by_link = np.empty(len(self._links))
+
+        def loss(vector: Floats, gradient: Floats) -> float:
+            dense = vectors[: None if vectors.size else 0] @ vector[self._dense_places].astype(
+                np.float32
+            )
+            gradient.fill(0)
+            value = _loss(
+                self._plan,
+                self._links,
+                self._tables,
+                sentences,
+                vector * self._importance,
+                dense,
+                by_link,
+                gradient[-n_domains:],
+            )
+            gradient[self._links] = by_link
+            gradient *= self._importance
+            gradient[self._dense_places] = vectors[: len(dense)].T @ dense
+            return value
+
+        penalty = Penalty(np.empty(0), np.full(len(self._scale), _C2))
+        settings = CRFSettings(max_iterations=iterations)
+        minimize(loss, self._weights, penalty, self._scale, settings, lambda iteration, loss: None)
+
+
+def _row_sums(rows: Rows, of_columns: Floats) -> Floats:
+    return np.bincount(row_of_each(rows.starts), of_columns[rows.indices], len(rows.starts) - 1)
+
+
+def _totals(bags: TokenFeatures, weights: Floats) -> Floats:
+    """For each attribute, the summed weights of the sentences that have it, with repeats."""
+    sums = bags.sums(members_of(np.zeros(len(weights), int), 1, weights))
+    return np.bincount(sums.indices, sums.values, bags.n_attributes)
+
+
+def _untrained(
+    extractor: Extractor, bags: TokenFeatures, domains: list[str], domain_ids: Ints
+) -> Guesser:
     """A rare attribute has weights only for the domains that have it."""
     n_attributes, n_domains = extractor.n_attributes, len(domains)
-    bags = Rows(*bags_of(extractor, words, np.ones(n_attributes)))
-    pairs = bags.indices.astype(np.int64) * n_domains + domain_ids[row_of_each(bags.starts)]
-    pairs, counts = np.unique(pairs, return_counts=True)
-    totals = np.bincount(pairs // n_domains, counts, n_attributes + 1).astype(float)
-    importance = _importance(pairs // n_domains, counts, totals, n_domains)[:-1]
+    counts = bags.sums(members_of(domain_ids, n_domains))
+    pairs = counts.indices.astype(np.int64) * n_domains + row_of_each(counts.starts)
+    totals = np.bincount(counts.indices, counts.values, n_attributes).astype(float)
+    importance = _importance(counts, totals, len(domain_ids))
 
     full = np.flatnonzero(totals >= max(_FULL_ROW_COUNT, n_domains / 2))
-    full = np.union1d(full, extractor.dense_attributes)
+    full = np.union1d(full, [*extractor.dense_attributes, n_attributes])
     rare_pairs = pairs[~np.isin(pairs // n_domains, full)]
     pairs = np.sort(np.append(rare_pairs, full[:, None] * n_domains + np.arange(n_domains)))
     attributes, owners = np.divmod(pairs, n_domains)
@@ -139,68 +200,54 @@ def _sample(examples: WordExamples) -> tuple[Ints, Floats]:
     return kept, 1 / chances[kept]
 
 
-def _importance(attributes: Ints, counts: Ints, totals: Floats, n_domains: int) -> Floats:
-    """Greater for an attribute that is rare, and for one that keeps to few domains.
-
-    `attributes` and `counts` are of each pair of an attribute and a domain that has it.
-    """
+def _importance(by_domain: Rows, totals: Floats, n_sentences: int) -> Floats:
+    """Greater for an attribute that is rare, and for one that keeps to few domains."""
+    attributes, counts, n_domains = by_domain.indices, by_domain.values, len(by_domain.starts) - 1
     unseen = _SMOOTHING / n_domains / (totals + _SMOOTHING)
     shares = counts / (totals + _SMOOTHING)[attributes] + unseen[attributes]
     n_unseen = n_domains - np.bincount(attributes, minlength=len(totals))
     entropy = -np.bincount(attributes, shares * np.log(shares), len(totals))
     entropy -= n_unseen * unseen * np.log(unseen)
-    rarity = 1 + np.log(np.maximum(1, (totals[-1] + 1) / (totals + 1)))
+    rarity = 1 + np.log(np.maximum(1, (n_sentences + 1) / (totals + 1)))
     return np.asarray(rarity * np.sqrt(1.1 - entropy / np.log(n_domains)))
 
 
 @kernel
 def _loss(
-    bags: Rows,
-    gold: Ints,
-    sentence_weights: Floats,
-    weights: Rows,
+    plan: EmissionPlan,
+    links: Ints,
+    tables: tuple[WeightTable, ...],
+    sentences: tuple[Ints, Floats, Floats],
+    vector: Floats,
     dense: Floats,
-    gradient: Floats,
+    link_gradient: Floats,
+    bias_gradient: Floats,
 ) -> float:
     """The sum of max(0, 1 - y · margin)², where y is 1 for a sentence's domain and else -1.
 
-    `dense` is (sentences or 0, domains). It has the dense features' part of each margin, and is
-    left with the loss's slope along it.
+    `vector` ends with the biases. `dense` is (sentences or 0, domains). It has the dense features'
+    part of each margin, and is left with the loss's slope along it.
     """
-    n_domains = dense.shape[1]
-    for weight in range(len(gradient)):
-        gradient[weight] = 0.0
-    loss, slopes, wrong = 0.0, np.zeros(n_domains), np.empty(n_domains, np.uint32)
+    (table, gradients), (gold, lengths, weights) = tables, sentences
+    bias, row = vector[-len(bias_gradient) :], np.empty((1, table.rows.shape[1]), np.float32)
+    fill_table(plan, links, vector, table, gradients)
+    loss = 0.0
     for sentence in range(len(gold)):
-        for domain in range(n_domains):
-            slopes[domain] = dense[sentence, domain] if len(dense) else 0.0
-        add_margins(bags, sentence, weights, slopes)
-        n_wrong = 0
-        for domain in range(n_domains):
+        sum_scores(plan.tokens, sentence, plan.cell_labels, table, row)
+        own, factor = 0.0, 1 / lengths[sentence]
+        for domain in range(len(bias)):
+            margin = row[0, domain] * factor + bias[domain]
+            margin += dense[sentence, domain] if len(dense) else 0.0
             sign = 1.0 if domain == gold[sentence] else -1.0
-            shortfall = max(0.0, 1 - sign * slopes[domain])
-            loss += sentence_weights[sentence] * shortfall**2
-            slopes[domain] = -2 * sign * shortfall * sentence_weights[sentence]
-            wrong[n_wrong] = domain
-            n_wrong += shortfall > 0
-        for domain in range(n_domains if len(dense) else 0):
-            dense[sentence, domain] = slopes[domain]
-        if n_wrong:
-            _add_gradient(bags, sentence, weights, slopes, wrong[:n_wrong], gradient)
+            shortfall = max(0.0, 1 - sign * margin)
+            own += shortfall * shortfall
+            slope = -2 * sign * shortfall * weights[sentence]
+            row[0, domain] = slope * factor
+            bias_gradient[domain] += slope
+            if len(dense):
+                dense[sentence, domain] = slope
+        if own > 0:
+            loss += own * weights[sentence]
+            scatter_gradient(plan.tokens, sentence, plan.cell_labels, gradients, row)
+    read_gradient(plan, gradients, link_gradient)
     return loss
-
-
-@subroutine
-def _add_gradient(
-    bags: Rows, sentence: int, weights: Rows, slopes: Floats, wrong: Ints, gradient: Floats
-) -> None:
-    """Only the `wrong` domains have a slope."""
-    for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
-        attribute, value = uint32(bags.indices[entry]), bags.values[entry]
-        first, end = uint64(weights.starts[attribute]), uint64(weights.starts[attribute + 1])
-        if end - first == len(slopes):
-            for domain in wrong:
-                gradient[first + domain] += value * slopes[domain]
-        else:
-            for weight in range(first, end):
-                gradient[weight] += value * slopes[uint32(weights.indices[weight])]
