@@ -10,7 +10,7 @@ From finest to coarsest, for `Let's meet at 1:30, a.m.`:
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -50,6 +50,7 @@ _NLTK_CLASSES = {
 }
 
 _LONGEST_WORD = 40  # longer strings are never looked up, which keeps splitting linear
+_REMEMBERED_CHUNKS = 100_000
 _RARE = 0.001  # the share of training tokens that a tokenizer may fail to give back
 _CLITIC = regex.compile(r"(?:n't|'\p{L}{1,4})$")
 _INITIAL = regex.compile(r"\p{L}\.")
@@ -94,6 +95,7 @@ class Tokenizer:
         self._initials, self._separators = initials, frozenset(separators)
         self._vocabulary: frozenset[str] = frozenset()  # `_must_know` tries the rule without it
         self._vocabulary = frozenset(filter(self._must_know, map(_key, vocabulary)))
+        self._remembered_lengths = lru_cache(_REMEMBERED_CHUNKS)(self._lengths)
 
     def __repr__(self) -> str:
         return f"Tokenizer({self.name!r})"
@@ -127,8 +129,12 @@ class Tokenizer:
             if chunk.isascii() and chunk.isalnum():
                 offsets.append((start, end))
             else:
-                offsets += pairwise(accumulate(map(len, self._split(chunk)), initial=start))
+                split = self._remembered_lengths if len(chunk) <= _LONGEST_WORD else self._lengths
+                offsets += pairwise(accumulate(split(chunk), initial=start))
         return offsets
+
+    def _lengths(self, chunk: str) -> tuple[int, ...]:
+        return tuple(map(len, self._split(chunk)))
 
     @cached_property
     def _nltk(self) -> Any:

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 
@@ -231,3 +232,10 @@ def test_a_very_long_sentence(write):
 def test_a_joined_file_may_repeat_its_header_in_another_case(write):
     path = write("a.csv", "Text,Domain\ncall [home](x),a\ntext,domain\ngo [there](y),b\n")
     assert read_corpus(path).domains == ["a", "b"]
+
+
+def test_lists_as_python_writes_them_keep_their_escapes(tmp_path):
+    tokens = ["it's", '"so"', "'\"", "a\\b", "\u200b", "çay"]
+    with (path := tmp_path / "lists.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["tokens", "tags"], [tokens, ["B-x"] + ["O"] * 5]])
+    assert read_corpus(path).tokens == [tokens]

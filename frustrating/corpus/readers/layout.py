@@ -223,6 +223,7 @@ def decode(value: Any) -> Any:
             if _LIST_OF_NUMBERS.fullmatch(text):
                 return list(map(int, text[1:-1].split()))
             if _LIST_OF_STRINGS.fullmatch(text):
-                return [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
+                items = re.findall(_QUOTED, text)
+                return [ast.literal_eval(item) if "\\" in item else item[1:-1] for item in items]
             return json.loads(json.dumps(ast.literal_eval(text)))  # tuples become lists
     return value
