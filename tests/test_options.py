@@ -86,10 +86,16 @@ def test_each_option_is_a_parameter_a_flag_and_part_of_the_record(daume):
     }
     shown = CliRunner().invoke(app, ["fit", "--help"]).stdout
     for name, option in declared.items():
-        section = shown.partition(f"\n{option.group}:\n")[2].partition("\n\n")[0]
+        section = shown.partition(f"\n{option.group or 'Options'}:\n")[2].partition("\n\n")[0]
         assert f"  {TaggerOptions.flag(name)} " in section
         if option.recorded and "daume" in (option.modes or ["daume"]):
             assert name in daume.model_.about
+
+
+def test_help_shows_arguments_without_their_python_types():
+    shown = CliRunner().invoke(app, ["cluster", "--help"]).stdout
+    assert "cluster [OPTIONS] TEXT...\n" in shown
+    assert "\n  TEXT...  Plain" in shown
 
 
 def test_a_misspelt_option_is_an_error():

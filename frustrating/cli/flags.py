@@ -3,6 +3,7 @@
 import functools
 import inspect
 import logging
+import re
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -34,7 +35,7 @@ Data = Annotated[
     typer.Argument(metavar="DATA", help="A file or a folder. By default, the bundled sample."),
 ]
 LabelledData = Annotated[Path, typer.Argument(metavar="DATA", help="A file or a folder.")]
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL")]
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that fit saved.")]
 Domain = Annotated[str | None, flag("--domain", "NAME", "The domain of all the sentences.")]
 Json = Annotated[bool, flag("--json", None, "Print JSON.")]
 Jobs = Annotated[int | None, flag("--jobs", "N", "Threads to use. By default, one per core.")]
@@ -102,7 +103,7 @@ def _parameters(kind: type[Options]) -> list[inspect.Parameter]:
     for field in fields(kind):
         option, text = field.metadata["option"], field.metadata["option"].help
         default = field.default if option.default is None else option.default
-        if option.metavar and default is not None:
+        if option.metavar and default not in (None, "default"):
             text += f" By default, {default:{'g' if isinstance(default, float) else ''}}."
         info = flag(kind.flag(field.name), option.metavar, text, option.group or None)
         annotation = Annotated[option.flag_type or field.type, info]  # type: ignore[valid-type]
@@ -116,12 +117,18 @@ def _parameters(kind: type[Options]) -> list[inspect.Parameter]:
 class _GroupedHelp(TyperCommand):
     """typer groups options only when it draws its help with rich, which is slow to import."""
 
+    def collect_usage_pieces(self, context: Any) -> list[str]:
+        """Without the braces that typer puts round arguments."""
+        return [re.sub(r"^{|}\.*$", "", piece) for piece in super().collect_usage_pieces(context)]
+
     def format_options(self, context: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
         for parameter in self.get_params(context):
             if record := parameter.get_help_record(context):
                 usual = f"{parameter.param_type_name.title()}s"
                 group = getattr(parameter, "rich_help_panel", None) or usual
+                if group == "Arguments":  # typer would add their Python types
+                    record = parameter.metavar or "", getattr(parameter, "help", "")
                 groups.setdefault(group, []).append(record)
         for group, records in groups.items():
             if records:

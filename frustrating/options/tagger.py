@@ -58,7 +58,7 @@ class TaggerOptions(Options):
     _: KW_ONLY
     features: PathLike | None = option(
         "NAME_OR_FILE",
-        "default, paper, plain, or a template file.",
+        "A template file, or a built-in set: default, paper or plain.",
         group="Features",
         check=a_path,
         default="default",
@@ -77,7 +77,8 @@ class TaggerOptions(Options):
     vectors: "PathLike | Vectors | None" = _lexicon("FILE", "GloVe or word2vec vectors, as text.")
     encoder: "PathLike | TextEncoder | None" = option(
         "NAME_OR_FOLDER",
-        "A pretrained Hugging Face encoder, whose vectors become features. A model remembers it.",
+        "A Hugging Face encoder, whose vectors become features. For a saved model, "
+        "where its own is now.",
         group="Encoders",
         flag_type=str,
         modes=CRF_MODES,
@@ -149,7 +150,6 @@ class TaggerOptions(Options):
     device: str | None = option(
         "cpu|cuda|cuda:N",
         "For an encoder or an LSTM. By default, a GPU if there is one.",
-        group="Model",
         recorded=False,
     )
 
