@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -111,22 +112,7 @@ def fit(
         else:
             model = train_model(corpus, recipe, job)
     model.save(output)
-    for chosen in model.about.get("tuned", [])[
-        len(source.about.get("tuned", [])) if source else 0 :
-    ]:
-        own = "" if chosen["c2_domain"] is None else f" --c2-domain {chosen['c2_domain']:g}"
-        where = f" for {chosen['domains'][0]}" if len(model.submodels) > 1 else ""
-        log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
-    log.info("%s", _how_it_ended(model, len(source.submodels) if source else 0))
-    read = {name for submodel in model.submodels for name in submodel.encoder.columns}
-    if unread := [name for name in corpus.columns if name not in read]:
-        log.info(
-            "No template uses the column %s. To try it, add %s[-1..1] to a --features file.",
-            listing(unread),
-            unread[0] if unread[0].isidentifier() else f"column({unread[0]})",
-        )
-    if source and model.guesser:
-        log.info("Guesses are still among the old domains, so name a new one to tag in it.")
+    _report(model, source, corpus.columns)
     write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
 
 
@@ -152,6 +138,25 @@ def _check_adapting(options: TaggerOptions, *others: object) -> None:
     if any(others) or options.given().keys() - set(OWN_OPTIONS):
         flags = ", ".join(map(options.flag, OWN_OPTIONS))
         raise SettingError(f"--adapt keeps the model's settings, and takes only {flags}.")
+
+
+def _report(model: "Model", source: "Model | None", columns: Iterable[str]) -> None:
+    """Say how training went. `source` is the model that was adapted, if any."""
+    n_tuned_before = len(source.about.get("tuned", [])) if source else 0
+    for chosen in model.about.get("tuned", [])[n_tuned_before:]:
+        own = "" if chosen["c2_domain"] is None else f" --c2-domain {chosen['c2_domain']:g}"
+        where = f" for {chosen['domains'][0]}" if len(model.submodels) > 1 else ""
+        log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
+    log.info("%s", _how_it_ended(model, len(source.submodels) if source else 0))
+    read = {name for submodel in model.submodels for name in submodel.encoder.columns}
+    if unread := [name for name in columns if name not in read]:
+        log.info(
+            "No template uses the column %s. To try it, add %s[-1..1] to a --features file.",
+            listing(unread),
+            unread[0] if unread[0].isidentifier() else f"column({unread[0]})",
+        )
+    if source and model.guesser:
+        log.info("Guesses are still among the old domains, so name a new one to tag in it.")
 
 
 def _how_it_ended(model: "Model", n_old: int) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frustrating.arrays import Floats
-from frustrating.kernels import kernel
+from frustrating.kernels import kernel, uint64
 
 _LEAST_SIZE = 50_000
 _BLOCK = 1024  # weights at a time, few enough to stay in the nearest cache
@@ -85,8 +85,7 @@ def accept_step(chunk: Chunk, slot: int) -> Floats:
     sums = np.zeros(2 * len(memory) + 3, np.float64)
     slope_norm = weight_norm = scaled_norm = 0.0
     for first in range(0, len(weights), _BLOCK):
-        # Unsigned indices need no check for wrapping around, which lets the loops vectorise.
-        start, size = np.uint64(first), np.uint64(len(weights[first : first + _BLOCK]))
+        start, size = uint64(first), uint64(len(weights[first : first + _BLOCK]))
         for k in range(size):
             i = start + k
             memory[2 * slot, i] = (trial[i] - weights[i]) / scale[i]
@@ -122,7 +121,7 @@ def set_direction(chunk: Chunk, coefficients: Floats, slope_coefficient: float) 
     """direction = −(coefficients · memory + slope_coefficient × slope), in the weights' units."""
     direction, slope, memory = chunk.direction, chunk.slope, chunk.memory
     for first in range(0, len(direction), _BLOCK):
-        start, size = np.uint64(first), np.uint64(len(direction[first : first + _BLOCK]))
+        start, size = uint64(first), uint64(len(direction[first : first + _BLOCK]))
         for k in range(size):
             direction[start + k] = np.float32(slope_coefficient) * slope[start + k]
         for row in range(0, len(memory), 2):

@@ -28,15 +28,8 @@ class Trie(NamedTuple):
         """The trie with those edges, and room for more."""
         capacity = len(keys) + room
         slots = np.full(2 << capacity.bit_length(), -1, np.int32)
-        # In the order of their hashes, each edge takes its own slot or the next one that is free.
-        numbers = np.arange(len(keys))
-        hashes = (keys.astype(np.uint64) * _GOLDEN >> 32).view(np.int64) & len(slots) - 1
-        packed = np.sort(hashes << 32 | numbers)
-        places = np.maximum.accumulate((packed >> 32) - numbers) + numbers
-        edges, n_inside = packed.astype(np.int32), np.searchsorted(places, len(slots))
-        slots[places[:n_inside]] = edges[:n_inside]
-        if n_inside < len(keys):  # the rest wrap around
-            slots[np.flatnonzero(slots < 0)[: len(keys) - n_inside]] = edges[n_inside:]
+        if len(keys):  # tagging makes an empty trie for each call, which must be quick
+            _fill_slots(slots, keys)
         all_keys = np.empty(capacity, np.int64)
         all_keys[: len(keys)] = keys
         return Trie(n_roots, np.array([len(keys)], np.int64), all_keys, slots)
@@ -67,6 +60,18 @@ class Trie(NamedTuple):
             node, symbol = divmod(int(self.keys[node - self.n_roots]), 1 << 32)
             symbols.insert(0, symbol)
         return node, symbols
+
+
+def _fill_slots(slots: Ints, keys: Ints) -> None:
+    """In the order of their hashes, each edge takes its own slot or the next one that is free."""
+    numbers = np.arange(len(keys))
+    hashes = (keys.astype(np.uint64) * _GOLDEN >> 32).view(np.int64) & len(slots) - 1
+    packed = np.sort(hashes << 32 | numbers)
+    places = np.maximum.accumulate((packed >> 32) - numbers) + numbers
+    edges, n_inside = packed.astype(np.int32), np.searchsorted(places, len(slots))
+    slots[places[:n_inside]] = edges[:n_inside]
+    if n_inside < len(keys):  # the rest wrap around
+        slots[np.flatnonzero(slots < 0)[: len(keys) - n_inside]] = edges[n_inside:]
 
 
 def grow(

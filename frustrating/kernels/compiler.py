@@ -35,6 +35,7 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
     "nogil": True,
 }
+_OWN_FILES = list(Path(__file__).parent.glob("*.py"))
 unsaved: list[str] = []
 """Why compiled kernels could not be cached."""
 
@@ -103,7 +104,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
     def _checksum(self, payload: bytes) -> bytes:
         """It covers all that the code was made from, too."""
-        files = {*_source_files(self._kernel), *Path(__file__).parent.glob("*.py")}
+        files = {*_source_files(self._kernel), *_OWN_FILES}
         sources = b"".join(map(_digest, sorted(files)))
         versions = f"{__version__} {numba.__version__}".encode()
         return hashlib.sha256(versions + sources + payload).digest()

@@ -197,9 +197,9 @@ class Analysis:
         return float(emitted + self._decoder.chain.transitions[self.path[:-1], self.path[1:]].sum())
 
     @property
-    def has_spans(self) -> bool:
-        slots = self._decoder.slots
-        return any(slots[state] is not None for state in self.path.tolist())
+    def probability(self) -> float:
+        """Of the best path."""
+        return self._posterior.path_probability(self.path) if len(self.path) else 1.0
 
     @property
     def spans(self) -> list[TokenSpan]:

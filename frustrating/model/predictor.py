@@ -172,8 +172,10 @@ class Predictor(Generic[AnyEncoder]):
     ) -> list[Analysis]:
         names, guesses = self._chosen(batch, domains, unknown)
         analyses = self._run(Decoder.analyse, batch, names, pinned, jobs)
-        for number, guess in guesses.items() if self.needs_domain else ():
-            analyses[number].find_rivals = partial(self._rivals, batch, number, guess)
+        if guesses and self.needs_domain:
+            rivals = _Rivals(self, batch, guesses, jobs)
+            for number in guesses:
+                analyses[number].find_rivals = partial(rivals.of, number)
         return analyses
 
     def _chosen(self, batch: Batch, domains: Domains, unknown: str) -> Choice:
@@ -183,14 +185,6 @@ class Predictor(Generic[AnyEncoder]):
         return self.choose(
             domains, count, lambda own: batch if len(own) == count else batch.take(own), unknown
         )
-
-    def _rivals(
-        self, batch: Batch, sentence: int, guess: Guess
-    ) -> tuple[float, list[tuple[float, Analysis]]]:
-        """The chance that the guess is right, and the sentence as other likely domains tag it."""
-        others = [(name, chance) for name, chance in guess.ranking()[1:] if chance >= _LEAST_RIVAL]
-        own = batch.take(np.array([sentence]))
-        return guess.confidence, [(chance, self.analyse(own, name)[0]) for name, chance in others]
 
     def _run(
         self,
@@ -254,3 +248,35 @@ class Predictor(Generic[AnyEncoder]):
             for route, members in by_route.items()
             for batch in batches_of(np.array(members), starts, _BATCH_TOKENS)
         ]
+
+
+class _Rivals:
+    """Sentences whose domain was guessed, as their other likely domains tag them. When one is first
+    asked for, all are tagged, which is many times faster than each alone."""
+
+    def __init__(
+        self, predictor: Predictor[Any], batch: Batch, guesses: dict[int, Guess], jobs: int | None
+    ) -> None:
+        self._predictor, self._batch, self._guesses, self._jobs = predictor, batch, guesses, jobs
+        self._found: dict[int, list[tuple[float, Analysis]]] | None = None
+
+    def of(self, sentence: int) -> tuple[float, list[tuple[float, Analysis]]]:
+        """The chance that the guess is right, and each other domain's chance and analysis."""
+        if self._found is None:
+            self._found = self._analyse()
+        return self._guesses[sentence].confidence, self._found.get(sentence, [])
+
+    def _analyse(self) -> dict[int, list[tuple[float, Analysis]]]:
+        found: dict[int, list[tuple[float, Analysis]]] = {}
+        if rivals := [
+            (sentence, name, chance)
+            for sentence, guess in self._guesses.items()
+            for name, chance in guess.ranking()[1:]
+            if chance >= _LEAST_RIVAL
+        ]:
+            sentences, names, chances = zip(*rivals, strict=True)
+            batch = self._batch.take(np.array(sentences))
+            analyses = self._predictor.analyse(batch, Choice(list(names), {}), jobs=self._jobs)
+            for sentence, chance, analysis in zip(sentences, chances, analyses, strict=True):
+                found.setdefault(sentence, []).append((chance, analysis))
+        return found

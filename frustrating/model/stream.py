@@ -12,7 +12,7 @@ from frustrating.model.decoding import Analysis, SentenceError
 from frustrating.model.guesser import Guess
 from frustrating.model.model import Model, Span, spans_in_text
 
-_BATCH_TOKENS = 200_000
+_BATCH_TOKENS = 50_000
 
 
 class Extras(NamedTuple):
@@ -33,8 +33,6 @@ class Tagged(NamedTuple):
     analysis: Analysis
 
     def spans(self, confidence: bool) -> list[Span]:
-        if not self.analysis.has_spans:
-            return []
         offsets = self.offsets or _find_tokens(self.tokens, self.text) or []
         return spans_in_text(self.analysis, self.text, offsets, confidence)
 
@@ -54,7 +52,7 @@ class Tagged(NamedTuple):
         found |= {"text": text, "tokens": tokens, "tags": analysis.tags}
         found["spans"] = [span.to_dict() for span in self.spans(extras.confidence)]
         if extras.confidence:
-            found["confidence"] = analysis.n_best(1)[0][1]
+            found["confidence"] = analysis.probability
         if extras.marginals:
             found["marginals"] = analysis.marginals()
         if extras.n_best is not None:

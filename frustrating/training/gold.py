@@ -18,7 +18,7 @@ class Gold(NamedTuple):
     allowed: Bools  # as in `Problem`
     scheme: Scheme  # of the user's tags
     inner_scheme: Scheme  # of `labels`
-    seen: Bools | None = None  # as in `Labeller`
+    seen: Bools | None = None  # as in `LabelSpace`
 
     @staticmethod
     def from_spans(

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -28,9 +29,8 @@ def test_the_guesser_is_the_svm_that_liblinear_finds(train, test, monkeypatch):
     monkeypatch.setattr(guesser, "_WARM_ITERATIONS", 300)
     monkeypatch.setattr(guesser, "_sharpness", lambda *held_out: 1.0)
     few = train.in_domains(sorted(set(train.domains))[:2])
-    seen = []
-    loss = guesser._loss
-    monkeypatch.setattr(guesser, "_loss", lambda *data: seen.append(data[:3]) or loss(*data))
+    for name in ("_SVM", "sentence_vectors"):
+        monkeypatch.setattr(guesser, name, Mock(wraps=getattr(guesser, name)))
     model = Tagger(max_iterations=1).fit(few).model_.guesser
 
     def matrix(starts, indices, values):
@@ -39,7 +39,8 @@ def test_the_guesser_is_the_svm_that_liblinear_finds(train, test, monkeypatch):
         )
         return rows.toarray()
 
-    bags, gold, weights = seen[-1]
+    *_, gold, weights = guesser._SVM.call_args.args
+    bags = bags_of(*guesser.sentence_vectors.call_args.args, model.importance)
     svm = LinearSVC(C=1 / (2 * guesser._C2), fit_intercept=False, tol=1e-8, max_iter=10_000)
     svm.fit(matrix(*bags), gold, sample_weight=weights)
     words = model.extractor.normalize(Words(test.tokens, {}), None).words
@@ -89,6 +90,15 @@ def test_a_spans_confidence_allows_for_a_wrong_guess(daume):
             for domain, chance in parse.ranking
         )
         assert span.confidence == pytest.approx(mixed, abs=0.04)
+
+
+def test_confidence_in_a_batch_is_that_of_each_sentence_alone(daume, test):
+    X = [["home", "tomorrow"], *list(test.tokens)[:30], [], ["home"]]
+    domains = [None if number % 3 != 1 else "places" for number in range(len(X))]
+    together = daume.predict_spans(X, domains)
+    assert together == [daume.predict_spans([x], [d])[0] for x, d in zip(X, domains, strict=True)]
+    for analysis in daume.analyse(X, domains):
+        assert analysis.probability == pytest.approx(analysis.n_best(1)[0][1])
 
 
 def test_some_models_ask_for_the_domain(train):
