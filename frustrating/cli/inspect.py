@@ -1,13 +1,12 @@
 """frustrating inspect"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from frustrating.adaptation import CRF_MODES, MODES
 from frustrating.backends import backend_of
-from frustrating.cli.flags import Json, Running, open_model
+from frustrating.cli.flags import Json, ModelPath, Running, open_model
 from frustrating.cli.terminal import print_table, write_json, write_line
 from frustrating.errors import SettingError, check_choice
 from frustrating.options.tagger import TaggerOptions
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    model_path: Annotated[Path, typer.Argument(metavar="MODEL")],
+    model_path: ModelPath,
     text: Annotated[
         str | None, typer.Option("--text", metavar="TEXT", help="Explain how this is tagged.")
     ] = None,
