@@ -40,7 +40,7 @@ def plain_seconds(learner, coded, settings):
     from frustrating.neural.inputs import Inputs
 
     shape, views = learner.network.shape, learner.network.views
-    inputs = Inputs.of(coded.batch, coded.encoder)
+    inputs = Inputs.of(coded.batch, coded.extractor)
     order = np.argsort(inputs.tokens, kind="stable")
     tokens = inputs.tokens[order]
     ranks = np.arange(len(tokens)) - np.searchsorted(tokens, tokens)

@@ -57,7 +57,8 @@ def fit(
         flag("--teacher", "MODEL", "Also learn from what it says of more text.", "Encoders"),
     ] = None,
     teacher_encoder: Annotated[
-        str | None, flag("--teacher-encoder", "FOLDER", "Where its encoder is now.", "Encoders")
+        str | None,
+        flag("--teacher-encoder", "FOLDER", "To load the teacher's encoder from.", "Encoders"),
     ] = None,
     unlabelled: Annotated[
         Path | None, flag("--unlabelled", "TEXT", _UNLABELLED, "Encoders")
@@ -148,7 +149,7 @@ def _report(model: "Model", source: "Model | None", columns: Iterable[str]) -> N
         where = f" for {chosen['domains'][0]}" if len(model.submodels) > 1 else ""
         log.info("Tuning chose --c2 %g%s%s.", chosen["c2"], own, where)
     log.info("%s", _how_it_ended(model, len(source.submodels) if source else 0))
-    read = {name for submodel in model.submodels for name in submodel.encoder.columns}
+    read = {name for submodel in model.submodels for name in submodel.extractor.columns}
     if unread := [name for name in columns if name not in read]:
         log.info(
             "No template uses the column %s. To try it, add %s[-1..1] to a --features file.",

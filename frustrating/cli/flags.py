@@ -128,7 +128,7 @@ class _GroupedHelp(TyperCommand):
                 usual = f"{parameter.param_type_name.title()}s"
                 group = getattr(parameter, "rich_help_panel", None) or usual
                 if group == "Arguments":  # typer would add their Python types
-                    record = parameter.metavar or "", getattr(parameter, "help", "")
+                    record = parameter.metavar or "", getattr(parameter, "help", None) or ""
                 groups.setdefault(group, []).append(record)
         for group, records in groups.items():
             if records:

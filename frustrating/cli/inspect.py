@@ -98,7 +98,7 @@ def _facts(model: "Model") -> dict[str, str]:
         if name not in ("mode", "features", "tokenizer", "tune")
     ]
     lexicons = dict.fromkeys(
-        name for submodel in model.submodels for name in submodel.encoder.lexicons
+        name for submodel in model.submodels for name in submodel.extractor.lexicons
     )
     n_weights = sum(cast("StoredScorer", each.scorer).n_weights for each in model.submodels)
     return {
@@ -114,7 +114,7 @@ def _facts(model: "Model") -> dict[str, str]:
         )
         or "none",
         "Tokenizer": ", ".join(
-            sorted({submodel.encoder.normalizer.tokenizer.name for submodel in model.submodels})
+            sorted({submodel.extractor.normalizer.tokenizer.name for submodel in model.submodels})
         ),
         "Settings": ", ".join(
             f"{name} {about[name]}"

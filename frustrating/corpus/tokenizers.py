@@ -100,6 +100,9 @@ class Tokenizer:
     def __repr__(self) -> str:
         return f"Tokenizer({self.name!r})"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer.from_state, (self.state(),)
+
     def state(self) -> dict[str, Any]:
         return {
             "name": self.name,

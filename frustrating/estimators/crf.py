@@ -268,7 +268,7 @@ _ARGUMENTS = sorted(signature(CRF.__init__).parameters.keys() - {"self"})
 
 
 def _as_crfsuite_reads(name: str, value: Any) -> Any:
-    """It takes 50.0 for 50. Its users keep every feature with a `min_freq` below 0, as 0 does."""
+    """A whole float becomes an int. A `min_freq` below 0 keeps every feature, as our 0 does."""
     if name == "min_freq" and isinstance(value, Real) and value < 0:
         return 0
     return int(value) if isinstance(value, float | np.floating) and value.is_integer() else value

@@ -67,7 +67,7 @@ class DictModel(Predictor[AttributeIndex]):
     def state_weights(self) -> Iterator[tuple[tuple[str, str], float]]:
         """By attribute and label. A domain's own attributes are named as `augment` names them."""
         for submodel in self.submodels:
-            index, space, weights = submodel.encoder, submodel.space, submodel.weights
+            index, space, weights = submodel.extractor, submodel.space, submodel.weights
             owners = self.block_owners(space)
             columns = (weights.attributes(), weights.blocks, weights.labels, weights.values)
             for attribute, block, label, value in zip(*(c.tolist() for c in columns), strict=True):
@@ -111,7 +111,7 @@ class DictModel(Predictor[AttributeIndex]):
         return DictModel._from_state, (self._state(), FORMAT_VERSION)
 
     def _state(self) -> list[dict[str, Any]]:
-        return [{"attributes": each.encoder.names, **each.state()} for each in self.submodels]
+        return [{"attributes": each.extractor.names, **each.state()} for each in self.submodels]
 
     @staticmethod
     def _from_state(states: list[dict[str, Any]], version: int = 1) -> "DictModel":

@@ -57,7 +57,7 @@ def _feature(
     }
     own = {domain: weight for domain, weight in found.items() if domain is not None}
     return Feature(
-        submodel.encoder.describe(attribute, whole=True),
+        submodel.extractor.describe(attribute, whole=True),
         submodel.space.labels[label],
         shared_scale * found.get(None, 0.0),
         own,
@@ -84,9 +84,9 @@ def strongest_features(
         }
         attributes, n_labels = weights.attributes(), len(space.labels)
         wanted = np.isin(weights.blocks, list(owners))
-        wanted &= ~np.isin(attributes, submodel.encoder.dense_attributes)
+        wanted &= ~np.isin(attributes, submodel.extractor.dense_attributes)
         if word is not None:
-            wanted &= np.isin(attributes, submodel.encoder.attributes_with_value(word))
+            wanted &= np.isin(attributes, submodel.extractor.attributes_with_value(word))
         pairs, pair_ids = np.unique(
             (attributes.astype(np.int64) * n_labels + weights.labels)[wanted], return_inverse=True
         )
@@ -113,7 +113,7 @@ def explain(model: Model, tokens: list[str], domain: str | None) -> tuple[list[E
     submodel, decoder = model.submodels[route.submodel], model.decoder(route)
     words = Words(Column.of([tokens], "tokens"), {})
     [analysis] = model.analyse(words, domain)
-    features = submodel.encoder.encode(submodel.encoder.normalizer.normalize(words).words)
+    features = submodel.extractor.encode(submodel.extractor.normalizer.normalize(words).words)
     rows = features.attribute_rows(merged=True)
     owners = {
         b: name

@@ -32,4 +32,4 @@ def interpolated(first: Submodel[Any], second: Submodel[Any], share: float) -> S
     view = View(np.array([SHARED], np.int32), np.arange(len(labels), dtype=np.int32))
     own = second.space
     space = LabelSpace(labels, own.domains, [view], transitions, own.scheme, own.inner_scheme)
-    return Submodel(first.encoder, space, _Mixture(parts, len(labels)), second.outcome)
+    return Submodel(first.extractor, space, _Mixture(parts, len(labels)), second.outcome)

@@ -96,25 +96,25 @@ class Model(Predictor[Extractor]):
         """Each sentence's domain, as `choose` gives it, and its tokens. Raw text is split as its
         domain's training data was, and gets its tokens' offsets."""
         if len(self.submodels) == 1:
-            tokens, offsets = _split(sentences, [self.submodels[0].encoder] * len(sentences))
+            tokens, offsets = _split(sentences, [self.submodels[0].extractor] * len(sentences))
 
         def words_of(numbers: Ints) -> Words:
             if len(self.submodels) == 1:
                 return Words(tokens if len(numbers) == len(tokens) else tokens.take(numbers), {})
-            first = self.submodels[0].encoder if self.n_added else None
+            first = self.submodels[0].extractor if self.n_added else None
             extractors = [first or cast(Guesser, self.guesser).extractor] * len(numbers)
             return Words(_split([sentences[n] for n in numbers.tolist()], extractors)[0], {})
 
         choice = self.choose(domains, len(sentences), words_of, unknown, always)
         routes = list(map(self.route, choice.names, range(len(sentences))))
         if len(self.submodels) > 1:
-            extractors = [self.submodels[route.submodel].encoder for route in routes]
+            extractors = [self.submodels[route.submodel].extractor for route in routes]
             tokens, offsets = _split(sentences, extractors)
         return choice, tokens, offsets
 
     def _read_ahead(self, batch: Words) -> None:
         if (encoder := self.given.get("encoder")) and len(self.submodels) == 1:
-            extractor = self.submodels[0].encoder
+            extractor = self.submodels[0].extractor
             shown = extractor.normalize(batch, None).words
             encoder.prepare(as_encoded(shown, extractor.spelling, encoder))
 
@@ -134,7 +134,7 @@ class Model(Predictor[Extractor]):
     def warm_up(self) -> None:
         """Tag a made-up sentence in each domain, which builds its tables and loads each kernel."""
         tokens = Column.of([["Warm", "it", "upp", ",", "pleese", "!"]], "tokens")
-        words = Words(tokens, dict.fromkeys(self.submodels[0].encoder.columns, tokens))
+        words = Words(tokens, dict.fromkeys(self.submodels[0].extractor.columns, tokens))
         with no_short_jobs():
             for domain in [*self.domains, None] if self.guesser else self.domains:
                 [analysis] = self.analyse(words, domain)
@@ -144,7 +144,7 @@ class Model(Predictor[Extractor]):
         write_archive(path, pack("tagger", self._state()))
 
     def checksum(self) -> str:
-        """That of its file."""
+        """The SHA-256 that its file holds."""
         return pack("tagger", self._state())[0][-32:].hex()
 
     @staticmethod
@@ -169,7 +169,7 @@ class Model(Predictor[Extractor]):
         return {
             "about": self.about,
             "lexicons": lexicon_states(self.given),
-            "submodels": [state_of(each.encoder) | each.state() for each in self.submodels],
+            "submodels": [state_of(each.extractor) | each.state() for each in self.submodels],
             "guesser": guesser and state_of(guesser.extractor) | guesser.state(),
         }
 

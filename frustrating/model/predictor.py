@@ -18,11 +18,12 @@ from frustrating.jobs import count_threads, thread_map
 from frustrating.kernels import job_of
 from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
 from frustrating.model.guesser import Guess, Guesser
-from frustrating.model.submodel import AnyEncoder, Batch, FeatureWeights, LabelSpace, Submodel
+from frustrating.model.submodel import AnyExtractor, Batch, FeatureWeights, LabelSpace, Submodel
 from frustrating.options.domains import UNKNOWN_DOMAIN_CHOICES
 
 _BATCH_TOKENS = 16_000
 _THREADED_TOKENS = 3_000  # on fewer, starting threads costs more than it saves
+_RIVALS_TOGETHER = 1_000  # sentences
 _LEAST_RIVAL = 0.02  # the chance from which another domain counts toward a span's
 UNSEEN = "\0unseen"
 """Stands for a domain that training never saw, and that is tagged with the shared weights."""
@@ -45,11 +46,11 @@ class Choice(NamedTuple):
 Domains = Iterable[Any] | Choice | None
 
 
-class Predictor(Generic[AnyEncoder]):
+class Predictor(Generic[AnyExtractor]):
     guesser: Guesser | None = None
     n_added = 0  # submodels, by adapting
 
-    def __init__(self, submodels: Sequence[Submodel[AnyEncoder]]) -> None:
+    def __init__(self, submodels: Sequence[Submodel[AnyExtractor]]) -> None:
         self.submodels = submodels
         self.scheme = submodels[0].space.scheme
         self._routes = {
@@ -74,7 +75,7 @@ class Predictor(Generic[AnyEncoder]):
 
     @property
     def has_shared_weights(self) -> bool:
-        """They are the first submodel's. Any others are of domains that were added to it."""
+        """Whether the first submodel has weights for any domain. Others may have been added."""
         is_whole = len(self.submodels) == 1 + self.n_added
         return is_whole and isinstance(self.submodels[0].scorer, FeatureWeights)
 
@@ -171,11 +172,13 @@ class Predictor(Generic[AnyEncoder]):
         unknown: str = "error",
     ) -> list[Analysis]:
         names, guesses = self._chosen(batch, domains, unknown)
-        analyses = self._run(Decoder.analyse, batch, names, pinned, jobs)
+        pins = None if pinned is None else Column.of(pinned, "pinned", unknown=True)
+        analyses = self._run(Decoder.analyse, batch, names, pins, jobs)
         if guesses and self.needs_domain:
             rivals = _Rivals(self, batch, guesses, jobs)
             for number in guesses:
-                analyses[number].find_rivals = partial(rivals.of, number)
+                if not (pins and any(pins[number])):  # other domains may lack the pinned tags
+                    analyses[number].find_rivals = partial(rivals.of, number)
         return analyses
 
     def _chosen(self, batch: Batch, domains: Domains, unknown: str) -> Choice:
@@ -200,9 +203,9 @@ class Predictor(Generic[AnyEncoder]):
             pins = aligned(Column.of(pinned, "pinned", unknown=True), "pinned", starts)
 
         def run(route: Route, batch: Batch, pins: Column | None) -> list[Result]:
-            encoder, space, scorer = self.submodels[route.submodel][:3]
+            extractor, space, scorer = self.submodels[route.submodel][:3]
             with job_of(int(starts[-1]), self._most_labels):
-                shown, flags = encoder.normalize(batch, None if pins is None else ~pins.unknown())
+                shown, flags = extractor.normalize(batch, None if pins is None else ~pins.unknown())
                 if pins and flags is not None:
                     pins = Column(pins.types, pins.ids[flags != HIDDEN], shown.starts)
                 scored = Scored(scorer.scores(route.view, shown), shown.starts, pins, flags)
@@ -251,32 +254,34 @@ class Predictor(Generic[AnyEncoder]):
 
 
 class _Rivals:
-    """Sentences whose domain was guessed, as their other likely domains tag them. When one is first
-    asked for, all are tagged, which is many times faster than each alone."""
+    """Analyses of guessed sentences in their runner-up domains. They are made on first use, for a
+    run of sentences together, which is many times faster than for each alone."""
 
     def __init__(
         self, predictor: Predictor[Any], batch: Batch, guesses: dict[int, Guess], jobs: int | None
     ) -> None:
         self._predictor, self._batch, self._guesses, self._jobs = predictor, batch, guesses, jobs
-        self._found: dict[int, list[tuple[float, Analysis]]] | None = None
+        self._found: dict[int, list[tuple[float, Analysis]]] = {}
 
     def of(self, sentence: int) -> tuple[float, list[tuple[float, Analysis]]]:
         """The chance that the guess is right, and each other domain's chance and analysis."""
-        if self._found is None:
-            self._found = self._analyse()
-        return self._guesses[sentence].confidence, self._found.get(sentence, [])
+        if sentence not in self._found:
+            first = sentence - sentence % _RIVALS_TOGETHER
+            end = min(first + _RIVALS_TOGETHER, len(self._batch.starts) - 1)
+            self._found |= self._analyse([n for n in range(first, end) if n in self._guesses])
+        return self._guesses[sentence].confidence, self._found[sentence]
 
-    def _analyse(self) -> dict[int, list[tuple[float, Analysis]]]:
-        found: dict[int, list[tuple[float, Analysis]]] = {}
+    def _analyse(self, sentences: list[int]) -> dict[int, list[tuple[float, Analysis]]]:
+        found: dict[int, list[tuple[float, Analysis]]] = {sentence: [] for sentence in sentences}
         if rivals := [
             (sentence, name, chance)
-            for sentence, guess in self._guesses.items()
-            for name, chance in guess.ranking()[1:]
+            for sentence in sentences
+            for name, chance in self._guesses[sentence].ranking()[1:]
             if chance >= _LEAST_RIVAL
         ]:
-            sentences, names, chances = zip(*rivals, strict=True)
-            batch = self._batch.take(np.array(sentences))
+            owners, names, chances = zip(*rivals, strict=True)
+            batch = self._batch.take(np.array(owners))
             analyses = self._predictor.analyse(batch, Choice(list(names), {}), jobs=self._jobs)
-            for sentence, chance, analysis in zip(sentences, chances, analyses, strict=True):
-                found.setdefault(sentence, []).append((chance, analysis))
+            for sentence, chance, analysis in zip(owners, chances, analyses, strict=True):
+                found[sentence].append((chance, analysis))
         return found

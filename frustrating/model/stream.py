@@ -125,7 +125,7 @@ def _tag(
     pairs = list(zip(records, tokens, strict=True))
     columns = {
         name: [record.columns.get(name, []) for record in records]
-        for name in model.submodels[0].encoder.columns
+        for name in model.submodels[0].extractor.columns
         if all(name in record.columns or not words for record, words in pairs)
     }
     pinned = None

@@ -1,6 +1,6 @@
 """The model of a group of domains. NoAdapt has one for each domain, and the other modes one in all.
 
-An encoder turns sentences into attributes, a back end's scorer gives each token a score for each
+An extractor turns sentences into attributes, a back end's scorer gives each token a score for each
 label, and the label space turns scores into tags.
 """
 
@@ -40,14 +40,14 @@ _MOST_LABEL_PAIRS = 4_000_000  # in the decoders that are kept, at about 20 byte
 
 
 class Batch(Protocol):
-    """Sentences, in the form that an encoder takes."""
+    """Sentences, in the form that an extractor takes."""
 
     @property
     def starts(self) -> Ints: ...
     def take(self, sentences: Ints) -> Self: ...
 
 
-class Encoder(Protocol):
+class FeatureExtractor(Protocol):
     @property
     def n_attributes(self) -> int: ...
     def normalize(self, batch: Any, kept: Bools | None, /) -> tuple[Any, Ints | None]: ...
@@ -81,15 +81,15 @@ class StoredScorer(Scorer):
 
     @classmethod
     @abstractmethod
-    def from_state(cls, state: Any, encoder: Any, space: "LabelSpace", mode: str) -> Self: ...
+    def from_state(cls, state: Any, extractor: Any, space: "LabelSpace", mode: str) -> Self: ...
 
 
 class FeatureWeights(StoredScorer):
     """A CRF's scores: the sum of each token's attributes' weights, in the view's blocks."""
 
-    def __init__(self, encoder: Encoder, weights: Weights, space: "LabelSpace") -> None:
+    def __init__(self, extractor: FeatureExtractor, weights: Weights, space: "LabelSpace") -> None:
         self.weights, self.n_weights = weights, len(weights.values)
-        self._encoder, self._views = encoder, space.all_views
+        self._extractor, self._views = extractor, space.all_views
         self._by_view: dict[int, scoring.ViewScorer] = {}
 
     @cached_property
@@ -99,7 +99,7 @@ class FeatureWeights(StoredScorer):
     def scores(self, view: int, batch: Any) -> Floats:
         if view not in self._by_view:
             self._by_view[view] = scoring.ViewScorer.of(self.weights, self._views[view], self._busy)
-        return scoring.score_tokens(self._by_view[view], self._encoder.encode(batch))
+        return scoring.score_tokens(self._by_view[view], self._extractor.encode(batch))
 
     def state(self) -> dict[str, Any]:
         return {
@@ -110,18 +110,18 @@ class FeatureWeights(StoredScorer):
         }
 
     @classmethod
-    def from_state(cls, state: Any, encoder: Any, space: "LabelSpace", mode: str) -> Self:
+    def from_state(cls, state: Any, extractor: Any, space: "LabelSpace", mode: str) -> Self:
         check_form(state, {"weights": FLOATS})
         values = state["weights"]
         weights = Weights(
-            checked_starts(state["weights_per_attribute"], encoder.n_attributes, len(values)),
+            checked_starts(state["weights_per_attribute"], extractor.n_attributes, len(values)),
             check_indices(state["weight_blocks"], len(space.domains) + 1),
             check_indices(state["weight_labels"], len(space.labels)),
             values,
             space.transitions,
         )
         require(len(weights.blocks) == len(weights.labels) == len(values), "weights are missing")
-        return cls(encoder, weights, space)
+        return cls(extractor, weights, space)
 
 
 @dataclass
@@ -212,11 +212,11 @@ class LabelSpace:
         )
 
 
-AnyEncoder = TypeVar("AnyEncoder", bound=Encoder)
+AnyExtractor = TypeVar("AnyExtractor", bound=FeatureExtractor)
 
 
-class Submodel(NamedTuple, Generic[AnyEncoder]):
-    encoder: AnyEncoder
+class Submodel(NamedTuple, Generic[AnyExtractor]):
+    extractor: AnyExtractor
     space: LabelSpace
     scorer: Scorer
     outcome: Outcome  # of its training
@@ -229,7 +229,7 @@ class Submodel(NamedTuple, Generic[AnyEncoder]):
         return self.scorer.weights
 
     def state(self) -> dict[str, Any]:
-        """All but the encoder's."""
+        """All but the extractor's."""
         outcome = self.outcome._asdict()
         return {
             "space": self.space.state(),
@@ -238,11 +238,11 @@ class Submodel(NamedTuple, Generic[AnyEncoder]):
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any], encoder: Any, mode: str) -> "Submodel[Any]":
+    def from_state(state: dict[str, Any], extractor: Any, mode: str) -> "Submodel[Any]":
         check_form(state, {"outcome": {"loss": NUMBER, "iterations": int, "reason": str}})
         space = LabelSpace.from_state(state["space"])
-        scorer = backend_of(mode).scorer.from_state(state["scorer"], encoder, space, mode)
-        return Submodel(encoder, space, scorer, Outcome(**state["outcome"]))
+        scorer = backend_of(mode).scorer.from_state(state["scorer"], extractor, space, mode)
+        return Submodel(extractor, space, scorer, Outcome(**state["outcome"]))
 
 
 _SCHEME_FORM = {"name": one_of(SCHEMES), "outside": str, "separator": str, "lower_case": bool}

@@ -59,7 +59,7 @@ class Learner:
         self._options = cast(Any, options)  # they are resolved, so the numbers are not `None`
         self._design, self._random = design, np.random.default_rng(options.seed)
         self._extractor, self._words, self._gold = (
-            coded.encoder,
+            coded.extractor,
             cast(Words, coded.batch),
             coded.gold,
         )

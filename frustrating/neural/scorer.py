@@ -58,15 +58,15 @@ class NetworkScorer(StoredScorer):
         return {"shape": self.network.shape._asdict(), "weights": weights}
 
     @classmethod
-    def from_state(cls, state: Any, encoder: Extractor, space: LabelSpace, mode: str) -> Self:
+    def from_state(cls, state: Any, extractor: Extractor, space: LabelSpace, mode: str) -> Self:
         check_form(state, _FORM, "the network")
-        sizes = {"n_attributes": encoder.n_attributes, "n_labels": len(space.labels)}
+        sizes = {"n_attributes": extractor.n_attributes, "n_labels": len(space.labels)}
         weights = {name: torch.from_numpy(each) for name, each in state["weights"].items()}
-        if vectors := encoder.lexicons.get("vector"):
+        if vectors := extractor.lexicons.get("vector"):
             require(vectors.values.shape[1] <= state["shape"]["width"], "vectors are too wide")
         try:
             network = Network(mode, Shape(**state["shape"] | sizes), space.views)
             network.load_state_dict(weights, assign=True)
         except RuntimeError as error:
             raise ValueError("the weights don't fit the network") from error
-        return cls(encoder, network)
+        return cls(extractor, network)

@@ -91,5 +91,5 @@ def _blend(averaged: Network, latest: Network, kept: float) -> None:
 
 def _submodel(coded: Coded, network: Network, outcome: Outcome) -> Submodel[Any]:
     transitions = network.shared["transitions"].numpy(force=True).astype(float)
-    scorer = NetworkScorer(coded.encoder, network)
-    return Submodel(coded.encoder, coded.space(transitions), scorer, outcome)
+    scorer = NetworkScorer(coded.extractor, network)
+    return Submodel(coded.extractor, coded.space(transitions), scorer, outcome)

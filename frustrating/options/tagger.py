@@ -78,7 +78,7 @@ class TaggerOptions(Options):
     encoder: "PathLike | TextEncoder | None" = option(
         "NAME_OR_FOLDER",
         "A Hugging Face encoder, whose vectors become features. For a saved model, "
-        "where its own is now.",
+        "a folder to load it from.",
         group="Encoders",
         flag_type=str,
         modes=CRF_MODES,

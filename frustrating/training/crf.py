@@ -106,8 +106,8 @@ class _Fitter:
 
     def fit(self, settings: CRFSettings, start: Weights | None) -> Submodel[Any]:
         weights, outcome = self._engine.train(settings, self._report, start)
-        encoder, space = self.coded.encoder, self.coded.space(weights.transitions)
-        return Submodel(encoder, space, FeatureWeights(encoder, weights, space), outcome)
+        extractor, space = self.coded.extractor, self.coded.space(weights.transitions)
+        return Submodel(extractor, space, FeatureWeights(extractor, weights, space), outcome)
 
 
 def _connect(method: Method, job: Job) -> Any:

@@ -52,7 +52,7 @@ class Job(NamedTuple):
 class Coded(NamedTuple):
     """One submodel's sentences as integers."""
 
-    encoder: Any
+    extractor: Any
     batch: Batch
     gold: Gold
     weights: Floats  # (sentences,)
@@ -66,8 +66,8 @@ class Coded(NamedTuple):
 
     def problem(self) -> Problem:
         return Problem(
-            n_attributes=self.encoder.n_attributes,
-            features=lambda sentences: self.encoder.encode(self.batch.take(sentences)),
+            n_attributes=self.extractor.n_attributes,
+            features=lambda sentences: self.extractor.encode(self.batch.take(sentences)),
             starts=self.batch.starts,
             gold=self.gold.ids,
             allowed=self.gold.allowed,

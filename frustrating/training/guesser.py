@@ -49,7 +49,7 @@ def train_guesser(examples: WordExamples) -> Guesser:
     repeats, examples = examples.weights, examples._replace(weights=examples.weights * factors)
     recipe = replace(examples.recipe, features=FeatureSet.built_in("guess"))
     coded = examples._replace(corpus=replace(examples.corpus, columns={}), recipe=recipe).coded()
-    extractor, words = coded.encoder, cast(Words, coded.batch)
+    extractor, words = coded.extractor, cast(Words, coded.batch)
     domains, domain_ids = code(examples.domains)
     bags = extractor.sparse_features(words)  # with a row for each sentence, not each token
     bags = bags._replace(tokens=Rows(bags.tokens.starts[words.starts], bags.tokens.indices))
@@ -73,7 +73,7 @@ def train_guesser(examples: WordExamples) -> Guesser:
 
 
 class _SVM:
-    """Moves a guesser's weights. It scores sentences in the way that a CRF scores tokens."""
+    """Fits a guesser's weights in place. It scores each sentence as a CRF scores one token."""
 
     def __init__(
         self, guesser: Guesser, bags: TokenFeatures, vectors: Floats, gold: Ints, weights: Floats
@@ -84,7 +84,8 @@ class _SVM:
         self._importance = np.append(importance, 1)[owners]
 
         blocks = np.zeros(len(owners), np.int32)
-        places = Weights(rows.starts, blocks, rows.indices, rows.values, np.empty((n_domains, 0)))
+        no_transitions = np.empty((n_domains, 0))
+        places = Weights(rows.starts, blocks, rows.indices, rows.values, no_transitions)
         view = View(blocks[:1], np.arange(n_domains, dtype=np.int32))
         self._plan, links = plan_emissions(bags, np.arange(len(gold)), view, places)
         self._links = links.astype(np.uint32)
@@ -134,13 +135,14 @@ class _SVM:
 
 
 def _row_sums(rows: Rows, of_columns: Floats) -> Floats:
-    return np.bincount(row_of_each(rows.starts), of_columns[rows.indices], len(rows.starts) - 1)
+    owners, n_rows = row_of_each(rows.starts), len(rows.starts) - 1
+    return np.bincount(owners, of_columns[rows.indices], n_rows).astype(float)
 
 
 def _totals(bags: TokenFeatures, weights: Floats) -> Floats:
     """For each attribute, the summed weights of the sentences that have it, with repeats."""
     sums = bags.sums(members_of(np.zeros(len(weights), int), 1, weights))
-    return np.bincount(sums.indices, sums.values, bags.n_attributes)
+    return np.bincount(sums.indices, sums.values, bags.n_attributes).astype(float)
 
 
 def _untrained(
@@ -164,8 +166,8 @@ def _untrained(
 
 
 def _held_out(weights: Floats) -> Floats:
-    """(folds, sentences): the weight that is held out. Repeats go their own ways, as
-    they do between training and new text."""
+    """(folds, sentences): the weight that is held out. A sentence's repeats are dealt out
+    independently, since new text repeats training sentences too."""
     copies = np.ceil(weights).astype(np.int64)
     shares = [min(1 / _FOLDS, 2 * _HELD_OUT / len(weights))] * _FOLDS
     dealt = np.random.default_rng(0).multinomial(copies, [*shares, 0])

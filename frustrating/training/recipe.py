@@ -74,7 +74,7 @@ class Recipe:
 
     @property
     def learns_to_guess(self) -> bool:
-        """The recipes that are compared with others' results do no more than those did."""
+        """Not with --paper or the plain features, which reproduce other people's systems."""
         return not self.options.paper and self.features.source != "plain"
 
     @property

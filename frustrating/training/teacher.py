@@ -29,7 +29,7 @@ _BATCH_TOKENS = 50_000
 
 
 def check_teacher(teacher: Model, corpus: Corpus) -> None:
-    if corpus.columns or teacher.submodels[0].encoder.columns:
+    if corpus.columns or teacher.submodels[0].extractor.columns:
         raise SettingError("--teacher labels plain text, so neither model can use extra columns.")
     theirs = find_spans(Column.of([teacher.tags], "tags"), teacher.scheme).slots
     ours = find_spans(corpus.tags, corpus.scheme).slots

@@ -22,7 +22,7 @@ def carry_over(previous: Predictor[Any], coded: Coded) -> Weights | None:
         related = list(previous.submodels)
     if not related:
         return None
-    old, new = related[0].encoder, coded.encoder
+    old, new = related[0].extractor, coded.extractor
     names = (map(each.describe, range(each.n_attributes)) for each in (old, new))
     return renumbered(related[0], _renumber(*names), coded)
 
@@ -42,7 +42,7 @@ def renumbered(old: Submodel[Any], new_attribute: Ints, coded: Coded) -> Weights
     transitions[np.ix_(new_label, new_label)] = weights.transitions
     attributes, blocks, kept_labels = places[:, kept]
     return Weights.sorted(
-        coded.encoder.n_attributes,
+        coded.extractor.n_attributes,
         attributes,
         blocks,
         kept_labels,

@@ -62,7 +62,7 @@ class WordExamples(NamedTuple):
     def coded(self) -> Coded:
         corpus, options, source = self.corpus, self.recipe.options, self.source
         spans, language = find_spans(corpus.tags, corpus.scheme), options.language
-        earlier: Extractor | None = source.submodel.encoder if source else None
+        earlier: Extractor | None = source.submodel.extractor if source else None
         prior = source.submodel if source and source.is_prior else None
         templates, lowered, folds = self._templates(), self.lowered(), None
         lexicons = (earlier.lexicons if earlier else {}) | self.recipe.lexicons
@@ -76,7 +76,7 @@ class WordExamples(NamedTuple):
         words, tags, weights, rows, spelling = self._as_read(templates, lowered, folds)
         vocabulary = None if options.paper else Vocabulary.of(lowered)
         normalizer = Normalizer.learn(corpus, spans, vocabulary, options.tokenizer, language)
-        normalizer = prior.encoder.normalizer.plus(normalizer) if prior else normalizer
+        normalizer = prior.extractor.normalizer.plus(normalizer) if prior else normalizer
         extractor = Extractor.fit(
             templates.templates, spelling, lexicons, words, normalizer, earlier
         )
@@ -95,7 +95,7 @@ class WordExamples(NamedTuple):
     def _templates(self) -> Templates:
         # The whole corpus has passed the check, but one domain may lack a slot that is named.
         own = self.recipe.templates(self.corpus, lenient=True)
-        earlier = self.source.submodel.encoder.templates if self.source else []
+        earlier = self.source.submodel.extractor.templates if self.source else []
         return own._replace(templates=list(dict.fromkeys([*earlier, *own.templates])))
 
     def _as_read(
@@ -108,7 +108,7 @@ class WordExamples(NamedTuple):
         spelling = Spelling(
             options.language, ignore_case, templates.adapt_to_case and not ignore_case
         )
-        spelling = self.source.submodel.encoder.spelling if self.source else spelling
+        spelling = self.source.submodel.extractor.spelling if self.source else spelling
         adapts = spelling.adapt_to_case
         words, tags, weights = Words(corpus.tokens, corpus.columns), corpus.tags, self.weights
         rows: Ints = np.arange(len(corpus))
@@ -170,7 +170,7 @@ class WordExamples(NamedTuple):
 
 def _on_top_of(source: SourceModel, coded: Coded) -> Coded:
     old = source.submodel
-    weights = renumbered(old, coded.encoder.numbers_of(old.encoder), coded)
+    weights = renumbered(old, coded.extractor.numbers_of(old.extractor), coded)
     if not source.is_prior:
         return coded._replace(start=weights)
     prior = weights._replace(values=weights.values * old.space.unseen_scale)

@@ -1,4 +1,5 @@
 import json
+import pickle
 from itertools import accumulate
 
 import pytest
@@ -107,3 +108,10 @@ def test_public_test_sentences_come_back(public_data, name, space):
         found += len(gold.intersection(tokenizer.offsets(space.join(tokens))))
         total += len(tokens)
     assert found / total > 0.99
+
+
+def test_a_tokenizer_that_has_been_used_can_be_pickled():
+    tokenizer = Tokenizer("words", ["C++"])
+    offsets = tokenizer.offsets("çay, C++")
+    assert pickle.loads(pickle.dumps(tokenizer)).offsets("çay, C++") == offsets
+    assert offsets == [(0, 3), (3, 4), (5, 8)]

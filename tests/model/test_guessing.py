@@ -92,13 +92,21 @@ def test_a_spans_confidence_allows_for_a_wrong_guess(daume):
         assert span.confidence == pytest.approx(mixed, abs=0.04)
 
 
-def test_confidence_in_a_batch_is_that_of_each_sentence_alone(daume, test):
+def test_confidence_in_a_batch_is_that_of_each_sentence_alone(daume, test, monkeypatch):
+    monkeypatch.setattr("frustrating.model.predictor._RIVALS_TOGETHER", 7)
     X = [["home", "tomorrow"], *list(test.tokens)[:30], [], ["home"]]
     domains = [None if number % 3 != 1 else "places" for number in range(len(X))]
     together = daume.predict_spans(X, domains)
     assert together == [daume.predict_spans([x], [d])[0] for x, d in zip(X, domains, strict=True)]
     for analysis in daume.analyse(X, domains):
         assert analysis.probability == pytest.approx(analysis.n_best(1)[0][1])
+
+
+def test_a_pinned_span_is_certain_under_a_guess(daume):
+    [slot] = [tag[2:] for tag in daume.predict([["home"]])[0]]
+    pinned, free = daume.predict_spans([["home"]] * 2, pinned=iter([[f"B-{slot}"], [None]]))
+    assert pinned[0].probability == pytest.approx(1)
+    assert free[0].probability < 0.9
 
 
 def test_some_models_ask_for_the_domain(train):

@@ -217,7 +217,7 @@ def test_a_typo_borrows_from_a_known_word(daume):
 
 
 def test_a_new_name_is_not_corrected(daume):
-    assert daume.model_.submodels[0].encoder.normalizer.vocabulary.nearest("hope") == "home"
+    assert daume.model_.submodels[0].extractor.normalizer.vocabulary.nearest("hope") == "home"
     assert found(daume, "call Hope", "communication") == ["Hope"]
 
 

@@ -28,7 +28,7 @@ def test_the_default_and_the_paper_learn_their_lexicons_and_plain_does_not(train
         ({"features": "plain"}, set()),
     ]:
         [part] = Tagger(**options).fit(train.tokens[:99], train.tags[:99]).model_.submodels
-        assert set(part.encoder.lexicons) == expected
+        assert set(part.extractor.lexicons) == expected
 
 
 def test_given_clusters_reach_words_that_training_lacks():
