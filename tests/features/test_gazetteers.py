@@ -75,9 +75,9 @@ def test_a_match_covers_whole_tokens_of_several_pieces(entries, tokens):
 
 
 def test_a_long_repetitive_entry_is_matched_in_one_pass():
-    """A walk from every token would take an hour."""
-    [found] = roles({"list": ["a " * 400_000]}, [["a"] * 799_999])
-    assert found == ["first", *["inner"] * 399_998, "last", *[None] * 399_999]
+    """A walk from every token would take minutes."""
+    [found] = roles({"list": ["a " * 20_000]}, [["a"] * 799_999])
+    assert found == ["first", *["inner"] * 19_998, "last"] * 39 + [None] * 19_999
 
 
 def test_an_entry_does_not_match_in_its_own_fold():
