@@ -136,15 +136,34 @@ def test_latex(hostile):
     assert hostile.signature.replace("_", r"\_").replace("%", r"\%") in latex
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is absent")
+def pdflatex_log(folder, start, body):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is absent")
+    paper = f"{start}\\begin{{document}}\n{body}\\end{{document}}"
+    (folder / "paper.tex").write_text(paper, "utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-1000:]
+    return run.stdout
+
+
 def test_latex_compiles(hostile, tmp_path):
     rows = [Row("".join(map(chr, range(n, n + 16))), ["1"]) for n in range(0, 0x200, 16)]
     body = hostile.to_latex() + to_latex([Table(["Any", "character"], rows)])
-    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_text(f"{start}\n{body}\\end{{document}}", "utf-8")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
-    assert run.returncode == 0, run.stdout[-1000:]
+    pdflatex_log(tmp_path, r"\documentclass{article}\usepackage{booktabs}", body)
+
+
+@pytest.mark.parametrize("layout", ["onecolumn", "twocolumn"])
+@pytest.mark.parametrize("n_systems", [3, 9])
+def test_long_and_wide_latex_tables_stay_on_the_page(layout, n_systems, tmp_path):
+    rows = [Row(f"slot number {n}", ["100.00"] * n_systems) for n in range(128)]
+    totals = [Row(name, rows[0].cells) for name in ("Average", "Micro")]
+    table = Table(["Slot", *["Daume shuffled"] * n_systems], rows, totals, ["A note. " * 40])
+    latex = to_latex([table])
+    assert re.findall(r"slot number (\d+) ", latex) == list(map(str, range(128)))
+    assert latex.count("Micro") == latex.count(r"\label") == 1
+    start = rf"\documentclass[{layout}]{{article}}\usepackage{{booktabs,graphicx}}"
+    assert not re.search("Overfull|too large", pdflatex_log(tmp_path, start, latex))
 
 
 def test_accuracy_is_never_called_f1():
