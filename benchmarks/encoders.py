@@ -37,8 +37,7 @@ def choice(data):
 
     def row(title, path, *options, times=1):
         fit = median_run(*FRUSTRATING, "fit", corpus, "-o", path, *options, times=times)
-        tagger = Tagger.load(path)
-        tagger.tag("warm up")
+        tagger = Tagger.load(path).warm_up()
         started = time.perf_counter()
         tagger.predict(test)
         speed = len(test.tokens.ids) / (time.perf_counter() - started)
