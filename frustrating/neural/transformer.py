@@ -17,7 +17,7 @@ from unittest import mock
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from huggingface_hub.utils.tqdm import tqdm
 
 from frustrating.arrays import Floats, Ints, positions_of, row_of_each, starts_of
@@ -38,7 +38,7 @@ _LONGEST_WINDOW = 512  # in pieces. Longer ones cost more for each piece
 _BATCH_PIECES = {"cpu": 1024, "cuda": 16_384}
 
 
-def load(place: str, device: str | None = None, expected: EncoderId | None = None) -> "Transformer":
+def load(place: str, device: str | None = None, expected: EncoderId | None = None) -> Transformer:
     """From a folder or the Hub. If the encoder is `expected`, any other is an error."""
     name, folder, revision = _find(place, expected)
     digest = hashlib.sha256()
@@ -61,6 +61,20 @@ class _DownloadBar(tqdm):
         super().__init__(*arguments, **options | {"delay": 2})  # type: ignore[no-untyped-call]
 
 
+def _download(name: str, revision: str | None) -> Path:
+    # Mirrors have their users set a timeout of decades, which overflows the client's sockets.
+    timeout = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
+    with mock.patch.object(constants, "HF_HUB_ETAG_TIMEOUT", timeout):
+        found = snapshot_download(
+            name,
+            revision=revision,
+            allow_patterns=_FILES,
+            ignore_patterns="*/*",
+            tqdm_class=_DownloadBar,
+        )
+    return Path(found)
+
+
 def _find(place: str, expected: EncoderId | None) -> tuple[str, Path, str | None]:
     """The name to record, the folder of files and, for one on the Hub, its commit."""
     name, _, revision = place.partition("@")
@@ -68,21 +82,14 @@ def _find(place: str, expected: EncoderId | None) -> tuple[str, Path, str | None
         name, folder, revision = os.path.abspath(place), Path(place).absolute(), ""
     else:
         try:
-            pinned = revision or (expected.revision if expected else None)
-            found = snapshot_download(
-                name,
-                revision=pinned,
-                allow_patterns=_FILES,
-                ignore_patterns="*/*",
-                tqdm_class=_DownloadBar,
-            )
+            folder = _download(name, revision or (expected.revision if expected else None))
         except Exception as error:  # each release of the client has errors of its own
             raise SettingError(
                 f"The encoder {place} is not a folder, and can't be had from the Hugging Face Hub "
                 f"({type(error).__name__}). Check its name. Offline, fetch it elsewhere with "
                 "'hf download NAME --local-dir FOLDER', and give that folder as --encoder."
             ) from None
-        folder, revision = Path(found), Path(found).name
+        revision = folder.name
     if not any(folder.glob(_WEIGHTS)) or (folder / "adapter_config.json").exists():
         raise SettingError(
             f"The encoder {place} needs whole weights in model.safetensors. Other forms can run "
@@ -99,7 +106,7 @@ def _loaded(
     digest: str,
     layers: tuple[int, ...] | None,
     device: torch.device,
-) -> "Transformer":
+) -> Transformer:
     safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
         with _quiet_and_local():

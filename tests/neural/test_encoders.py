@@ -6,6 +6,9 @@ import pickle
 import shutil
 import subprocess
 import sys
+from hashlib import sha1
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 
@@ -234,6 +237,39 @@ def test_offline_and_with_a_bad_cache_the_message_says_what_to_do(bert, monkeypa
     with pytest.raises(FrustratingError, match="Name another folder with --cache"):
         Tagger(encoder=bert, cache=tmp_path / "file").fit(X, y)
     assert Tagger(encoder=bert).fit(X, y).predict(X) == y
+
+
+def test_a_mirror_serves_an_encoder_with_the_timeout_that_mirrors_ask_for(
+    bert, monkeypatch, tmp_path
+):
+    files, commit = {path.name: path.read_bytes() for path in bert.iterdir()}, "a" * 40
+    oids = {name: sha1(content).hexdigest() for name, content in files.items()}
+    tree = [{"type": "file", "path": n, "size": len(files[n]), "oid": oids[n]} for n in files]
+
+    class Mirror(BaseHTTPRequestHandler):
+        def do_GET(self):
+            name = self.path.rpartition("/")[2]
+            about = tree if "/tree/" in self.path else {"id": "tiny/bert", "sha": commit}
+            body = files.get(name) or json.dumps(about).encode()
+            self.send_response(200)
+            self.send_header("Content-Length", len(body))
+            self.send_header("ETag", oids.get(name))
+            self.send_header("X-Repo-Commit", commit)
+            self.end_headers()
+            self.wfile.write(body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_HOME", str(tmp_path))
+        monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+        code = "from frustrating.neural.transformer import load; print(*load('tiny/bert').identity)"
+        fetched = subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True)
+        server.shutdown()
+    expected = ["tiny/bert", commit, transformer.load(str(bert)).identity.hash]
+    assert fetched.stdout.split()[:3] == expected
 
 
 def test_its_student_needs_no_pytorch(tagger, train, tmp_path):
