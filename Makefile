@@ -1,5 +1,5 @@
-PYTHON ?= python3
-TORCH ?= torch==2.13.0
+PYTHON ?= python$(shell cat .python-version)
+TORCH ?= torch==2.16.0
 BIN := .venv/bin
 # PyTorch's idle threads would spin on the other worker's core.
 PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2

@@ -76,7 +76,9 @@ def tagging_rows(data, corpus):
             median_seconds(lambda: list(map(theirs.tag, test)), 1),
             median_seconds(lambda: fitted.predict(tokens, domains)),
             median_seconds(lambda: fresh.predict(tokens, domains), 1),
-            median_seconds(lambda: list(map(fitted.predict_single, tokens, domains)), 1),
+            median_seconds(
+                lambda: list(map(fitted.predict_single, tokens, domains, strict=True)), 1
+            ),
         ]
 
     their_rate, *rates = count / np.median([one_round() for _ in range(15)], axis=0)

@@ -38,7 +38,7 @@ def results_table(results):
     lines = {f"`{name}`": line for name, line in results["sets"].items()}
     lines = {"First-best": results["first_best"], **lines, "Oracle": results["oracle"]}
     header = ["Set", "Features", "Active", "Dev WER", "Test WER", "Z"]
-    return table(header, map(row, lines, lines.values()))
+    return table(header, map(row, lines, lines.values(), strict=True))
 
 
 def dstc2(data):

@@ -61,8 +61,8 @@ def check(
         _print_findings(findings)
 
 
-def _table_of_sizes(domains: dict[str, "Sizes"], total: "Sizes") -> Table:
-    def row(name: str, sizes: "Sizes") -> Row:
+def _table_of_sizes(domains: dict[str, Sizes], total: Sizes) -> Table:
+    def row(name: str, sizes: Sizes) -> Row:
         counts = (sizes.labels, *sizes.sentences.values(), sizes.vocabulary)
         return Row(name, [f"{count:,}" for count in counts])
 
@@ -71,7 +71,7 @@ def _table_of_sizes(domains: dict[str, "Sizes"], total: "Sizes") -> Table:
     return Table(["Domain", "Labels", *parts, "Vocabulary"], rows, [row("Total", total)])
 
 
-def _print_findings(findings: list["Finding"]) -> None:
+def _print_findings(findings: list[Finding]) -> None:
     from frustrating.corpus.audit import MOST_EXAMPLES
 
     if not findings:

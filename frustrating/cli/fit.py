@@ -119,7 +119,7 @@ def fit(
 
 def _open_teacher(
     path: Path | None, encoder: str | None, options: TaggerOptions
-) -> tuple["Model | None", TaggerOptions]:
+) -> tuple[Model | None, TaggerOptions]:
     """And the student's options, less those that were only for the teacher's encoder."""
     if path is None:
         if encoder is not None:
@@ -141,7 +141,7 @@ def _check_adapting(options: TaggerOptions, *others: object) -> None:
         raise SettingError(f"--adapt keeps the model's settings, and takes only {flags}.")
 
 
-def _report(model: "Model", source: "Model | None", columns: Iterable[str]) -> None:
+def _report(model: Model, source: Model | None, columns: Iterable[str]) -> None:
     """Say how training went. `source` is the model that was adapted, if any."""
     n_tuned_before = len(source.about.get("tuned", [])) if source else 0
     for chosen in model.about.get("tuned", [])[n_tuned_before:]:
@@ -160,7 +160,7 @@ def _report(model: "Model", source: "Model | None", columns: Iterable[str]) -> N
         log.info("Guesses are still among the old domains, so name a new one to tag in it.")
 
 
-def _how_it_ended(model: "Model", n_old: int) -> str:
+def _how_it_ended(model: Model, n_old: int) -> str:
     outcomes = [submodel.outcome for submodel in model.submodels[n_old:]]
     loss = f"The final loss is {sum(outcome.loss for outcome in outcomes):,.2f}."
     longest = counted(

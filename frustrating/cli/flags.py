@@ -58,7 +58,7 @@ class Flags(NamedTuple):
 Running = Annotated[TaggerOptions, Flags(only="device encoder cache")]
 
 
-def open_model(path: Path, running: TaggerOptions) -> "Model":
+def open_model(path: Path, running: TaggerOptions) -> Model:
     from frustrating.model.model import Model
 
     model = Model.load(path)

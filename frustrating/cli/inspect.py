@@ -55,7 +55,7 @@ def inspect(
 
 
 def _show_model(
-    model: "Model", domain: str | None, slot: str | None, word: str | None, top: int, json: bool
+    model: Model, domain: str | None, slot: str | None, word: str | None, top: int, json: bool
 ) -> None:
     from frustrating.model.inspection import strongest_features
     from frustrating.reports.table import Row, Table
@@ -78,14 +78,14 @@ def _show_model(
     print_table(Table(header, rows, notes=notes, text_columns=(0, 1, 3)), spaced=True)
 
 
-def _show_facts(model: "Model", json: bool, **more: Any) -> None:
+def _show_facts(model: Model, json: bool, **more: Any) -> None:
     if json:
         return write_json({**model.about, "domains": model.domains, **more})
     for name, value in _facts(model).items():
         write_line(f"{name:<11}{printable(value)}")
 
 
-def _facts(model: "Model") -> dict[str, str]:
+def _facts(model: Model) -> dict[str, str]:
     about, data = model.about, model.about["data"]
     outcomes = [submodel.outcome for submodel in model.submodels]
     tuned = about.get("tuned", [])
@@ -127,7 +127,7 @@ def _facts(model: "Model") -> dict[str, str]:
     }
 
 
-def _show_explanation(model: "Model", text: str, domain: str | None, top: int, json: bool) -> None:
+def _show_explanation(model: Model, text: str, domain: str | None, top: int, json: bool) -> None:
     from frustrating.corpus.column import Column
     from frustrating.features.sources import Words
     from frustrating.model.inspection import explain
@@ -153,7 +153,7 @@ def _show_explanation(model: "Model", text: str, domain: str | None, top: int, j
         rows = [Row(name, [_signed(weight)]) for name, weight in shown if weight]
         print_table(Table(header, rows, title=f"The domain is guessed: {likeliest}"))
 
-    def row(name: str, features: list["Feature"]) -> Row:
+    def row(name: str, features: list[Feature]) -> Row:
         shared, total = (sum(getattr(f, part) for f in features) for part in ("shared", "strength"))
         return Row("", [name, _signed(shared), _signed(total - shared), _signed(total)])
 
@@ -182,7 +182,7 @@ def _signed(weight: float) -> str:
     return f"{weight:+.3f}" if weight else ""
 
 
-def _by_domain(feature: "Feature") -> str:
+def _by_domain(feature: Feature) -> str:
     ranked = sorted(feature.own.items(), key=lambda item: -item[1])
     more = f", {len(ranked) - 3} more" if len(ranked) > 3 else ""
     return ", ".join(f"{name} {weight:+.3f}" for name, weight in ranked[:3]) + more

@@ -88,7 +88,7 @@ def _stdin_has_more() -> bool:
     return os.name == "posix" and bool(select.select([sys.stdin], [], [], 0)[0])
 
 
-def _coloured(tagged: "Tagged", extras: "Extras") -> "Text":
+def _coloured(tagged: Tagged, extras: Extras) -> Text:
     from rich.text import Text
 
     line, done, text = Text(), 0, tagged.text

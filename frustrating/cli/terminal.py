@@ -19,7 +19,7 @@ _LOG_SECONDS = 20
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
-def out(stderr: bool = False) -> "Console":
+def out(stderr: bool = False) -> Console:
     from rich.console import Console
 
     # Users' words must never be read as rich's markup.
@@ -50,7 +50,7 @@ def write_json(value: object) -> None:
     write_line(json.dumps(value, indent=2))
 
 
-def print_table(table: "Table", spaced: bool = False) -> None:
+def print_table(table: Table, spaced: bool = False) -> None:
     from frustrating.reports.terminal import draw
 
     console = out()

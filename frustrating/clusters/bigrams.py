@@ -23,7 +23,7 @@ class Bigrams:
     counts: Ints  # (pairs,)
 
     @staticmethod
-    def of(sentences: Column, min_count: int = 1) -> "Bigrams":
+    def of(sentences: Column, min_count: int = 1) -> Bigrams:
         counter = BigramCounter()
         counter.add(np.insert(sentences.ids + 1, sentences.starts[1:], BOUNDARY))
         return counter.finish(sentences.types, min_count)

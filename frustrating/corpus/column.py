@@ -28,7 +28,7 @@ class Column(Sequence[list[str]]):
         self.starts = starts  # int64 (sentences + 1,): indices into `ids`
 
     @staticmethod
-    def of(sentences: Iterable[Iterable[Any]], name: str, *, unknown: bool = False) -> "Column":
+    def of(sentences: Iterable[Iterable[Any]], name: str, *, unknown: bool = False) -> Column:
         """From a caller's lists, which errors call `name`. With `unknown`, `None` is allowed."""
         if isinstance(sentences, Column):
             return sentences
@@ -77,7 +77,7 @@ class Column(Sequence[list[str]]):
         """Where the type first occurs."""
         return self.locate(int(np.argmax(self.ids == type_id)))
 
-    def take(self, sentences: Ints) -> "Column":
+    def take(self, sentences: Ints) -> Column:
         """Those sentences, with only the types that they use."""
         positions, starts = positions_of(self.starts, sentences)
         ids = self.ids[positions]
@@ -85,16 +85,16 @@ class Column(Sequence[list[str]]):
         types = [self.types[index] for index in np.flatnonzero(used).tolist()]
         return Column(types, (used.cumsum(dtype=np.int32) - 1)[ids], starts)
 
-    def renamed(self, names: Iterable[str]) -> "Column":
+    def renamed(self, names: Iterable[str]) -> Column:
         """The column with a new name for each type. Equal names merge, and the types are sorted."""
         types, new_ids = code(names)
         return Column(types, new_ids[self.ids], self.starts)
 
-    def canonical(self) -> "Column":
+    def canonical(self) -> Column:
         """With ids that only the values decide, and not the order that they came in."""
         return self.renamed(self.types)
 
-    def with_ids(self, ids: Ints, starts: Ints) -> "Column":
+    def with_ids(self, ids: Ints, starts: Ints) -> Column:
         return Column(self.types, ids, starts)
 
     def __len__(self) -> int:
@@ -103,8 +103,8 @@ class Column(Sequence[list[str]]):
     @overload
     def __getitem__(self, index: int) -> list[str]: ...
     @overload
-    def __getitem__(self, index: slice) -> "Column": ...
-    def __getitem__(self, index: int | slice) -> "list[str] | Column":
+    def __getitem__(self, index: slice) -> Column: ...
+    def __getitem__(self, index: int | slice) -> list[str] | Column:
         if isinstance(index, slice):
             return self.take(np.arange(*index.indices(len(self))))
         sentence = range(len(self))[index]
@@ -156,10 +156,10 @@ class TextColumn(Column):
         super().__init__(tokens.types, tokens.ids, tokens.starts)
         self.texts = texts
 
-    def take(self, sentences: Ints) -> "TextColumn":
+    def take(self, sentences: Ints) -> TextColumn:
         return TextColumn(super().take(sentences), [self.texts[n] for n in sentences.tolist()])
 
-    def renamed(self, names: Iterable[str]) -> "TextColumn":
+    def renamed(self, names: Iterable[str]) -> TextColumn:
         return TextColumn(super().renamed(names), self.texts)
 
     def __getitem__(self, index: Any) -> Any:
@@ -167,7 +167,7 @@ class TextColumn(Column):
         return found if isinstance(index, slice) else _with_text(found, self.texts[index])
 
     def __iter__(self) -> Iterator[list[str]]:
-        return map(_with_text, super().__iter__(), self.texts)
+        return map(_with_text, super().__iter__(), self.texts, strict=True)
 
 
 def _with_text(tokens: list[str], text: str | None) -> SplitText:
@@ -186,14 +186,14 @@ class VectorColumn(Column):
         self.vectors = vectors  # float32 (rows, width), which `ids` index
 
     @staticmethod
-    def from_arrays(sentences: list[Any], name: str) -> "VectorColumn":
+    def from_arrays(sentences: list[Any], name: str) -> VectorColumn:
         """From a (tokens, width) array for each sentence."""
         arrays: list[Floats] = []
         for number, sentence in enumerate(sentences):
             try:
                 with np.errstate(over="ignore"):
                     values = np.asarray(sentence, np.float32)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 values = np.zeros(1, np.float32)
             if values.shape[:1] == (0,):
                 continue
@@ -207,14 +207,14 @@ class VectorColumn(Column):
         starts = starts_of(list(map(len, sentences)))
         return VectorColumn(np.concatenate(arrays), np.arange(starts[-1], dtype=np.int32), starts)
 
-    def with_ids(self, ids: Ints, starts: Ints) -> "VectorColumn":
+    def with_ids(self, ids: Ints, starts: Ints) -> VectorColumn:
         return VectorColumn(self.vectors, ids, starts)
 
-    def take(self, sentences: Ints) -> "VectorColumn":
+    def take(self, sentences: Ints) -> VectorColumn:
         positions, starts = positions_of(self.starts, sentences)
         return self.with_ids(self.ids[positions], starts)
 
-    def canonical(self) -> "VectorColumn":
+    def canonical(self) -> VectorColumn:
         digests = (hashlib.blake2b(row.data, digest_size=16).digest() for row in self.vectors)
         ranks = code(digests)[1]
         firsts = np.unique(ranks, return_index=True)[1]
@@ -284,7 +284,7 @@ def check_length(n_tokens: int) -> None:
         )
 
 
-def code(values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:
+def code[AnyStr: (bytes, str)](values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:
     """The distinct values, sorted, and each value's index among them."""
     values = list(values)
     names = sorted(set(values))

@@ -36,7 +36,7 @@ class Corpus:
         domains: Iterable[Any] | None = None,
         columns: Mapping[str, Sentences] | None = None,
         scheme: str | None = None,
-    ) -> "Corpus":
+    ) -> Corpus:
         """A corpus from lists, checked to line up. A tag may be `None` where it is unknown."""
         words = Column.of(tokens, "tokens")
         if isinstance(tokens, list):
@@ -57,7 +57,7 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sentences in {len(set(self.domains))} domains>"
 
-    def take(self, sentences: Ints) -> "Corpus":
+    def take(self, sentences: Ints) -> Corpus:
         return Corpus(
             self.tokens.take(sentences),
             self.tags.take(sentences),
@@ -67,7 +67,7 @@ class Corpus:
             self.gazetteers,
         )
 
-    def in_domains(self, domains: Container[str]) -> "Corpus":
+    def in_domains(self, domains: Container[str]) -> Corpus:
         return self.take(np.flatnonzero([domain in domains for domain in self.domains]))
 
     def fingerprint(self) -> str:
@@ -89,7 +89,7 @@ def sentence_keys(columns: list[Column], domain_ids: Ints | None = None) -> list
         ids.append(np.repeat(domain_ids, np.diff(starts)))
     packed = np.stack(ids, axis=1, dtype=">i4").tobytes()
     bounds = (starts * 4 * len(ids)).tolist()
-    return list(map(packed.__getitem__, map(slice, bounds, bounds[1:])))
+    return list(map(packed.__getitem__, map(slice, bounds, bounds[1:], strict=False)))
 
 
 def sentence_numbers(columns: list[Column], domain_ids: Ints | None = None) -> Ints:

@@ -113,7 +113,7 @@ class Tokenizer:
         }
 
     @staticmethod
-    def from_state(state: Mapping[str, Any]) -> "Tokenizer":
+    def from_state(state: Mapping[str, Any]) -> Tokenizer:
         form = {"name": one_of(TOKENIZERS), "vocabulary": strings, "clitics": strings}
         check_form(state, form, "the tokenizer")
         return Tokenizer(**state)
@@ -305,7 +305,11 @@ def _separators(counts: Counter[str]) -> list[str]:
     for word, count in counts.items():
         if not word.isalnum():
             parts = ["", *pieces(word)]  # a clitic's apostrophe counts too
-            inside.update(dict.fromkeys(map(_separator_kind, parts, parts[1:], parts[2:]), count))
+            inside.update(
+                dict.fromkeys(
+                    map(_separator_kind, parts, parts[1:], parts[2:], strict=False), count
+                )
+            )
     kinds = ("apostrophe", "emoji", "pause", "punctuation")
     return [kind for kind in kinds if inside[kind] <= _RARE * counts.total()]
 

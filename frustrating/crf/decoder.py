@@ -27,12 +27,12 @@ class Chain(NamedTuple):
     end: Floats  # (states,): 0 or -inf
 
     @staticmethod
-    def of(scores: Floats, legal: Bools, may_start: Bools, may_end: Bools) -> "Chain":
+    def of(scores: Floats, legal: Bools, may_start: Bools, may_end: Bools) -> Chain:
         transitions = np.full((len(scores), padded(len(scores))), -np.inf)
         transitions[:, : len(scores)] = np.where(legal, scores, -np.inf)
         return Chain(transitions, np.where(may_start, 0, -np.inf), np.where(may_end, 0, -np.inf))
 
-    def reversed(self) -> "Chain":
+    def reversed(self) -> Chain:
         scores = self.transitions[:, : len(self.start)].T
         return Chain.of(scores, scores > -np.inf, self.end == 0, self.start == 0)
 

@@ -38,7 +38,7 @@ class Sums(NamedTuple):
     cell_rows: Ints  # the row of each entry of `cells`, so that one loop can run over them all
 
     @staticmethod
-    def of(dense: Rows, cells: Rows) -> "Sums":
+    def of(dense: Rows, cells: Rows) -> Sums:
         return Sums(dense.compact(), cells.compact(), row_of_each(cells.starts).view(np.uint32))
 
 

@@ -46,7 +46,7 @@ class Transitions(NamedTuple):
     pair_table: Floats  # (labels padded, labels padded): for `backward` to sum in, if so
 
     @staticmethod
-    def allocate(n_labels: int, dtype: np.dtype[Any]) -> "Transitions":
+    def allocate(n_labels: int, dtype: np.dtype[Any]) -> Transitions:
         into, out_of = (
             Rows(
                 np.zeros(n_labels + 1, np.uint32), np.empty(size, np.uint32), np.empty(size, dtype)

@@ -52,7 +52,7 @@ class Parameters(NamedTuple):
         values[places[found]] = weights.values[found]
         return self.flatten(weights._replace(values=values))
 
-    def merged(self, twins: Twins) -> "Parameters":
+    def merged(self, twins: Twins) -> Parameters:
         """With only the first of each set of twins."""
         kept = twins.firsts[twins.firsts < len(self.counts.values)]
         return self._replace(counts=self.counts.take(kept))

@@ -40,7 +40,7 @@ class Problem(NamedTuple):
     view_ids: Ints  # (sentences,)
     sentence_weights: Floats  # (sentences,)
     units: Floats | None = None  # (attributes,): the typical size of values, where not bundled
-    prior: "Weights | None" = None  # what the penalties pull toward, if not 0
+    prior: Weights | None = None  # what the penalties pull toward, if not 0
 
     @property
     def n_labels(self) -> int:
@@ -104,7 +104,7 @@ class Weights(NamedTuple):
         labels: Ints,
         values: Floats,
         transitions: Floats,
-    ) -> "Weights":
+    ) -> Weights:
         n_blocks = 1 + int(blocks.max(initial=0))
         keys = (attributes.astype(np.int64) * n_blocks + blocks) * len(transitions) + labels
         order = np.argsort(keys, kind="stable")
@@ -121,10 +121,10 @@ class Weights(NamedTuple):
         opens[self.starts] = True
         return np.asarray(opens[:-1].cumsum() - 1)
 
-    def without_zeros(self) -> "Weights":
+    def without_zeros(self) -> Weights:
         return self.take(np.flatnonzero(self.values))
 
-    def take(self, kept: Ints) -> "Weights":
+    def take(self, kept: Ints) -> Weights:
         """Those weights, whose numbers ascend."""
         is_kept = np.zeros(len(self.values), bool)
         is_kept[kept] = True

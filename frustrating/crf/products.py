@@ -29,7 +29,7 @@ class LaneValues(NamedTuple):
     unit: float
 
     @staticmethod
-    def of(dense: DenseFeatures, tokens: Ints) -> "LaneValues":
+    def of(dense: DenseFeatures, tokens: Ints) -> LaneValues:
         """-1 in `tokens` is padding."""
         width = len(dense.attributes)
         values = np.zeros((len(tokens), tiled(width)), dense.values.dtype)

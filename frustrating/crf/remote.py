@@ -36,7 +36,7 @@ def connect(scheduler: Any) -> Iterator[Any]:
         return
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         raise SettingError(
             f"No Dask scheduler answers at {scheduler}. 'dask scheduler' starts one."
         ) from None

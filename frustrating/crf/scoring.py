@@ -25,7 +25,7 @@ class BusyAttributes(NamedTuple):
     by_block: list[tuple[Ints, Ints, Floats]]  # their weights' rows, labels and values
 
     @staticmethod
-    def of(weights: Weights, views: list[View]) -> "BusyAttributes":
+    def of(weights: Weights, views: list[View]) -> BusyAttributes:
         width = sum(padded(len(view.labels)) for view in views)
         most = np.clip(len(weights.values) // 100, *_MOST_DENSE)
         most = min(most, _MOST_DENSE_SUMS // max(width, 1))
@@ -52,7 +52,7 @@ class ViewScorer(NamedTuple):
     dense_sums: Floats  # (busy attributes, the view's labels padded)
 
     @staticmethod
-    def of(weights: Weights, view: View, busy: BusyAttributes) -> "ViewScorer":
+    def of(weights: Weights, view: View, busy: BusyAttributes) -> ViewScorer:
         columns = view.columns(len(weights.transitions))
         width = padded(len(view.labels))
         places, terms = [], []

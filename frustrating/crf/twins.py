@@ -24,7 +24,7 @@ class Twins(NamedTuple):
     firsts: Ints  # (sets,), ascending: each set's first weight
 
     @staticmethod
-    def of(keys: Ints, n_transitions: int) -> "Twins":
+    def of(keys: Ints, n_transitions: int) -> Twins:
         """State weights with equal keys are twins. The transition weights follow, each alone."""
         order = np.argsort(keys)
         opens = np.append(True, np.diff(keys[order]) != 0)[: len(keys)]

@@ -40,7 +40,7 @@ class Tagger(SequenceEstimator, TaggerOptions):
         sample_weight: Iterable[float] | None = None,
         dev: Corpus | None = None,
         scheduler: Any = None,
-        teacher: "Tagger | PathLike | None" = None,
+        teacher: Tagger | PathLike | None = None,
         unlabelled: Iterable[str | Sequence[str]] | Corpus | None = None,
     ) -> Self:
         """Train on a corpus, or on lists of tokens and tags. An unknown tag is `None`.

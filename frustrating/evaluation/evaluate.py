@@ -126,7 +126,11 @@ def score(corpus: Corpus, predictions: Predictions) -> Scores:
         confidences = None if confidences is None else confidences[in_predicted]
     if confidences is not None:
         scores = replace(scores, confidences=confidences[scores.predicted_spans[0]])
-    right = None if guessed is None else np.array(list(map(str.__eq__, guessed, corpus.domains)))
+    right = (
+        None
+        if guessed is None
+        else np.array(list(map(str.__eq__, guessed, corpus.domains, strict=True)))
+    )
     return replace(
         scores, unseen=sorted(unseen), unscored=unscored, right_domains=right, guessed=guessed
     )

@@ -36,7 +36,7 @@ class CurvePlan:
     @staticmethod
     def of(
         experiment: Experiment, sizes: Iterable[int] | str | None, runs: int | None
-    ) -> "CurvePlan":
+    ) -> CurvePlan:
         runs = DEFAULT_RUNS if runs is None else runs
         if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
             raise SettingError(f"--runs must be from 0 to {MAX_RUNS}, not {runs!r}.")

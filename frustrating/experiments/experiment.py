@@ -53,7 +53,7 @@ class Experiment:
         seed: int,
         trains: bool = True,
         in_folds: bool = False,
-    ) -> "Experiment":
+    ) -> Experiment:
         parts = {UNSPLIT: data} if isinstance(data, Corpus) else read_parts(data, options)
         if isinstance(test, Corpus):
             parts["test"] = test
@@ -78,7 +78,7 @@ class Experiment:
         scored = replace(scored, scheme=scheme_to_score(scored, train.scheme))
         return Experiment(train, parts.get("dev"), scored, scored_part)
 
-    def aimed_at(self, target: str, sources: Iterable[str] | str | None) -> "Experiment":
+    def aimed_at(self, target: str, sources: Iterable[str] | str | None) -> Experiment:
         """Tested on the target alone, and trained on it and the sources."""
         check_choice("target domain", target, self.domains or set(self.test.domains))
         train, dev, test = self.train, self.dev, self.test.in_domains({target})
@@ -97,7 +97,7 @@ class Experiment:
             raise SettingError(f"The target {target!r} has nothing to score in the test part.")
         return replace(self, train=train, dev=dev or None, test=test, target=target)
 
-    def trained_on(self, sentences: Ints) -> "Experiment":
+    def trained_on(self, sentences: Ints) -> Experiment:
         """With only those training sentences, and the dev sentences of their domains."""
         train = self.train.take(sentences)
         dev = self.dev and self.dev.in_domains(set(train.domains))

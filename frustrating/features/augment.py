@@ -30,7 +30,7 @@ def augment(X: Iterable[Iterable[Any]], domains: Iterable[Any]) -> list[list[Any
         prefix = copy_name("", domain)
         try:
             augmented.append([_both_copies(token, prefix) for token in sentences[number]])
-        except (TypeError, AttributeError):
+        except TypeError, AttributeError:
             raise DataError(
                 f"X[{number}] must be a list of tokens, each a dict or a list of feature names."
             ) from None

@@ -36,7 +36,7 @@ class Projection(NamedTuple):
     axes: Floats  # float32 (width, dimensions)
 
     @staticmethod
-    def learn(sample: Floats) -> "Projection":
+    def learn(sample: Floats) -> Projection:
         centre = sample.mean(axis=0, dtype=float).astype(np.float32)
         standard = sample - centre
         spreads = np.sqrt(np.einsum("td,td->d", standard, standard, dtype=float) / len(sample))
@@ -63,7 +63,7 @@ class Projections(dict[str, Projection]):
         return {name: projection._asdict() for name, projection in self.items()}
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "Projections":
+    def from_state(state: dict[str, Any]) -> Projections:
         form = {"centre": array_of(np.float32), "axes": array_of(np.float32, 2)}
         check_form(state, {str: form}, "projections")
         loaded = Projections({name: Projection(**own) for name, own in state.items()})

@@ -36,7 +36,7 @@ class VectorKeys:
         ]
 
     @staticmethod
-    def among(tokens: list[Any]) -> "VectorKeys | None":
+    def among(tokens: list[Any]) -> VectorKeys | None:
         """The keys of a vector that most of a sample of the tokens have."""
         sample = tokens[:: max(16, len(tokens) // 8)]
         for keys in map(VectorKeys, sample):
@@ -52,7 +52,7 @@ class VectorKeys:
         for row, token in zip(values, map(_as_dict, tokens), strict=True):
             try:
                 floats = array("d", floats_of(token))
-            except (KeyError, OverflowError, TypeError):
+            except KeyError, OverflowError, TypeError:
                 continue
             arrays = [_numbers(token.get(key)) for key in self._sizes]
             if list(map(len, arrays)) == list(self._sizes.values()):

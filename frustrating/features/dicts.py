@@ -40,7 +40,7 @@ class FeatureDicts(NamedTuple):
     dense: DenseFeatures | None = None  # whose attributes are places in `names`
 
     @staticmethod
-    def of(sentences: Iterable[Iterable[Any]]) -> "FeatureDicts":
+    def of(sentences: Iterable[Iterable[Any]]) -> FeatureDicts:
         if isinstance(sentences, str | Mapping) or not isinstance(sentences, Iterable):
             raise DataError(f"X must be a list of sentences, not {sentences!r:.60}.")
         coder, lengths = _PairCoder(), array("q")
@@ -86,14 +86,14 @@ class FeatureDicts(NamedTuple):
         means[attributes] += np.abs(values / uses[attributes]).sum(axis=0)
         return means.clip(1)
 
-    def in_order_met(self) -> "FeatureDicts":
+    def in_order_met(self) -> FeatureDicts:
         attributes, n_entries = (self.dense or _NO_VECTORS).attributes, len(self.rows.indices)
         names, indices = in_order_met(self.names, np.append(self.rows.indices, attributes))
         dense = self.dense and self.dense._replace(attributes=indices[n_entries:])
         rows = self.rows._replace(indices=indices[:n_entries])
         return FeatureDicts(names, rows, self.starts, dense)
 
-    def take(self, sentences: Ints) -> "FeatureDicts":
+    def take(self, sentences: Ints) -> FeatureDicts:
         """Those sentences, with only the names that they use."""
         tokens, starts = positions_of(self.starts, sentences)
         rows, dense = take(self.rows, tokens), self.dense
@@ -190,7 +190,7 @@ def _attributes(key: str, value: Any) -> Iterable[tuple[str, float]]:
     try:
         if math.isfinite(value):
             return [(key, float(value))]
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         pass
     raise DataError(f"the feature {key!r} is {value!r:.40}, not text or a finite number.")
 

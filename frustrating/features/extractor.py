@@ -83,8 +83,8 @@ class Extractor:
         lexicons: Lexicons,
         words: Words,
         normalizer: Normalizer,
-        earlier: "Extractor | None" = None,
-    ) -> "Extractor":
+        earlier: Extractor | None = None,
+    ) -> Extractor:
         """An extractor that knows the attributes of `words`, and all of an `earlier` one's. That
         one's templates must be among these."""
         known = dict(earlier._vocabularies) if earlier else {}
@@ -105,7 +105,7 @@ class Extractor:
         self._trie = Trie.of(trie.n_roots, trie.edges())
         return self
 
-    def numbers_of(self, earlier: "Extractor") -> Ints:
+    def numbers_of(self, earlier: Extractor) -> Ints:
         """This one's number for each attribute of the extractor that it was fitted on."""
         moves = np.array([self._bases[name] - base for name, base in earlier._bases.items()])
         sizes = np.diff([*earlier._bases.values(), earlier.n_attributes])
@@ -233,9 +233,7 @@ class Extractor:
         }
 
     @staticmethod
-    def from_state(
-        state: dict[str, Any], lexicons: Lexicons, normalizer: Normalizer
-    ) -> "Extractor":
+    def from_state(state: dict[str, Any], lexicons: Lexicons, normalizer: Normalizer) -> Extractor:
         check_form(state, _FORM, "the extractor")
         templates = [
             Template(name, tuple(Atom(Property(*asked), offset) for asked, offset in atoms))

@@ -38,7 +38,7 @@ class _Index(NamedTuple):
     folds: Ints  # (entries,): the one training fold that the entry comes from, or -1
 
     @staticmethod
-    def of(entries: Column, lists: Ints, folds: Ints) -> "_Index":
+    def of(entries: Column, lists: Ints, folds: Ints) -> _Index:
         """Built a depth at a time in numpy, so that opening a model compiles nothing."""
         keys = np.empty(len(entries.ids), np.int64)
         depths, fallbacks, shorter = np.zeros((3, len(entries.ids) + 1), np.int32)
@@ -107,7 +107,7 @@ class Gazetteers:
     @staticmethod
     def build(
         lists: Mapping[str, Iterable[str]], language: str | None = None, folds: Ints | None = None
-    ) -> "Gazetteers":
+    ) -> Gazetteers:
         entries, sizes, language = ColumnBuilder(), [], check_language(language)
         for name in sorted(lists):
             before = len(entries)
@@ -117,7 +117,7 @@ class Gazetteers:
         owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         return Gazetteers(sorted(lists), entries.build(), owners, language, folds)
 
-    def plus(self, other: "Gazetteers") -> "Gazetteers":
+    def plus(self, other: Gazetteers) -> Gazetteers:
         """The entries of both, with lists of one name merged. These match in every fold."""
         names = sorted({*self.names, *other.names})
         lists = [
@@ -161,7 +161,7 @@ class Gazetteers:
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "Gazetteers":
+    def from_state(state: dict[str, Any]) -> Gazetteers:
         check_form(state, {"names": names, "pieces": names, "language": str | None})
         ids = check_indices(state["ids"], len(state["pieces"]))
         lists = check_indices(state["lists"], len(state["names"]))

@@ -65,7 +65,7 @@ class Marks:
         )
 
     @staticmethod
-    def learn(tokens: Column, spans: Spans) -> "Marks":
+    def learn(tokens: Column, spans: Spans) -> Marks:
         marks = np.array(list(map(is_mark, tokens.types)), bool)[tokens.ids]
         if not marks.any():
             return Marks([])

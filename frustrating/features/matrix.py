@@ -49,7 +49,7 @@ class TokenFeatures(NamedTuple):
         items = multiply(groups, self.tokens, len(expansion.starts))
         return multiply(items, expansion, self.n_attributes + 1)
 
-    def all_sparse(self) -> "TokenFeatures":
+    def all_sparse(self) -> TokenFeatures:
         """With the dense features among the others, for code that need not be fast."""
         if self.dense is None:
             return self

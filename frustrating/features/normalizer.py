@@ -44,14 +44,14 @@ class Normalizer:
         vocabulary: Vocabulary | None,
         tokenizer: str | None,
         language: str | None,
-    ) -> "Normalizer":
+    ) -> Normalizer:
         # Where every token has a tag, as with parts of speech, a mark needs one too.
         marks = (
             Marks.learn(corpus.tokens, spans) if vocabulary and corpus.scheme.has_spans else None
         )
         return Normalizer(learn_tokenizer(corpus.tokens, tokenizer), vocabulary, marks, language)
 
-    def plus(self, other: "Normalizer") -> "Normalizer":
+    def plus(self, other: Normalizer) -> Normalizer:
         """It splits text as this one does, and knows the words and marks of both."""
         words = self.vocabulary and other.vocabulary and self.vocabulary.plus(other.vocabulary)
         marks = (
@@ -86,7 +86,7 @@ class Normalizer:
                 self._ordinary.add(word)
         flags = self._marks.flags(tokens) if self._marks and has_marks else None
         if respelt:
-            types = list(map(respelt.get, tokens.types, tokens.types))
+            types = list(map(respelt.get, tokens.types, tokens.types, strict=True))
             words = words._replace(tokens=Column(types, tokens.ids, tokens.starts))
         if flags is not None and kept is not None:
             flags[kept] = 0
@@ -109,7 +109,7 @@ class Normalizer:
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any], language: str | None) -> "Normalizer":
+    def from_state(state: dict[str, Any], language: str | None) -> Normalizer:
         vocabulary, marks = state["vocabulary"], state["marks"]
         if vocabulary is not None:
             check_form(vocabulary, {"words": strings, "n_repeated": int}, "the vocabulary")

@@ -51,8 +51,8 @@ class TextEncoder:
 
     @staticmethod
     def of(
-        value: "PathLike | TextEncoder", device: str | None, cache: PathLike | None
-    ) -> "TextEncoder":
+        value: PathLike | TextEncoder, device: str | None, cache: PathLike | None
+    ) -> TextEncoder:
         """From a folder, a name on the Hub with any @revision, or a loaded model's encoder."""
         if isinstance(value, TextEncoder):
             self = TextEncoder(value.identity)
@@ -178,7 +178,7 @@ class TextEncoder:
         return self.identity._asdict()
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "TextEncoder":
+    def from_state(state: dict[str, Any]) -> TextEncoder:
         form: dict[str, Any] = {
             "name": str,
             "revision": str | None,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from frustrating.errors import TemplateError
 
@@ -16,11 +16,10 @@ CACHED_WORDS = 200_000
 PLAIN = ("bias", "word", "lower", "nearest", "shape", "long_shape", "digits", "length", "stem")
 NUMBERED = ("prefix", "suffix", "cluster", "vector_cluster", "encoder")
 
-Value = TypeVar("Value")
 REGISTERED: dict[str, Callable[[str], Any]] = {}  # users' own
 
 
-class WordCache(dict[str, Value]):
+class WordCache[Value](dict[str, Value]):
     """A function's results, by word. It is about twice as fast to read as an `lru_cache`."""
 
     def __init__(self, function: Callable[[str], Value]) -> None:

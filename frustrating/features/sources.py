@@ -35,7 +35,7 @@ class Words(NamedTuple):
     def starts(self) -> Ints:
         return self.tokens.starts
 
-    def take(self, sentences: Ints) -> "Words":
+    def take(self, sentences: Ints) -> Words:
         columns = {name: column.take(sentences) for name, column in self.columns.items()}
         folds = None if self.folds is None else self.folds[sentences]
         caseless = None if self.caseless is None else self.caseless[sentences]
@@ -133,7 +133,7 @@ class WordSource(Source):
         if len(cache) > CACHED_WORDS:
             cache.clear()
         cache.update(computed)
-        return list(map(computed.get, texts, rows))
+        return list(map(computed.get, texts, rows, strict=True))
 
     def _compute_rows(self, texts: list[str], caseless: bool) -> Iterator[bytes]:
         """A property at a time, which keeps the loops out of Python."""
@@ -153,7 +153,7 @@ class WordSource(Source):
             for value in dict.fromkeys(values) if self._learning else ():
                 ids.setdefault(value, len(ids) + 1)
             columns.append(map(ids.get, values, repeat(-1)))
-        return map(self._pack, *columns)
+        return map(self._pack, *columns, strict=True)
 
     def learn(self, words: Words) -> dict[str, list[str]]:
         self._learning = True

@@ -16,7 +16,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from frustrating.corpus.readers.lines import read_lines
 from frustrating.errors import (
@@ -32,8 +32,6 @@ from frustrating.features.encoding import FIRST, LAST
 from frustrating.features.properties import NUMBERED, PLAIN, REGISTERED, Property
 from frustrating.features.registry import SOURCES, Offer
 from frustrating.files import PathLike
-
-WordFunction = TypeVar("WordFunction", bound=Callable[[str], Any])
 
 BUILT_IN = ("default", "paper", "plain")
 _ENDS = {"first": FIRST, "last": LAST}
@@ -67,12 +65,12 @@ class FeatureSet(NamedTuple):
     text: str
 
     @staticmethod
-    def built_in(name: str, prefix: str = "") -> "FeatureSet":
+    def built_in(name: str, prefix: str = "") -> FeatureSet:
         paths = (Path(__file__).with_name(f"{each}{name}.templates") for each in (prefix, ""))
         return FeatureSet(name, next(filter(Path.exists, paths)).read_text("utf-8"))
 
     @staticmethod
-    def load(features: PathLike, encoding: str | None = None, prefix: str = "") -> "FeatureSet":
+    def load(features: PathLike, encoding: str | None = None, prefix: str = "") -> FeatureSet:
         """From a built-in name, a path, or the text itself if that has a line break or a `[`.
 
         A built-in set's version with that `prefix` is taken, if it has one.
@@ -103,7 +101,9 @@ class Templates(NamedTuple):
         return any(a.property.source_column == name for t in self.templates for a in t.atoms)
 
 
-def register_property(name: str, function: WordFunction) -> WordFunction:
+def register_property[WordFunction: Callable[[str], Any]](
+    name: str, function: WordFunction
+) -> WordFunction:
     """Let templates use `name`. The function maps a word to a value, or to `None` for no value.
 
     A model file stores only the name, so register it again before loading the model.

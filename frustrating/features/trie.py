@@ -4,7 +4,7 @@ Nodes below `n_roots` are roots. Edge number e leads to node `n_roots + e`.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from frustrating.arrays import Ints
 from frustrating.kernels import int64, subroutine
 from frustrating.stored import array_of, check_form
 
-Result = TypeVar("Result")
 _NO_EDGES = np.empty(0, np.int64)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -24,7 +23,7 @@ class Trie(NamedTuple):
     slots: Ints  # int32, a power of two of them: a hash table of edge numbers, with -1 for free
 
     @staticmethod
-    def of(n_roots: int, keys: Ints, room: int = 0) -> "Trie":
+    def of(n_roots: int, keys: Ints, room: int = 0) -> Trie:
         """The trie with those edges, and room for more."""
         capacity = len(keys) + room
         slots = np.full(2 << capacity.bit_length(), -1, np.int32)
@@ -35,7 +34,7 @@ class Trie(NamedTuple):
         return Trie(n_roots, np.array([len(keys)], np.int64), all_keys, slots)
 
     @staticmethod
-    def checked(n_roots: int, keys: Ints) -> "Trie":
+    def checked(n_roots: int, keys: Ints) -> Trie:
         """For edges out of a file: each must be new, and start above itself."""
         check_form(keys, array_of(np.int64), "a trie")
         is_above = (keys >> 32 < n_roots + np.arange(len(keys))) & (keys >= 0)
@@ -46,7 +45,7 @@ class Trie(NamedTuple):
     def edges(self) -> Ints:
         return self.keys[: self.n_edges[0]]
 
-    def with_room(self, n_edges: int) -> "Trie":
+    def with_room(self, n_edges: int) -> Trie:
         """This trie, or a larger copy if that many new edges might not fit."""
         edges = self.edges()
         if len(edges) + n_edges <= len(self.keys):
@@ -74,7 +73,7 @@ def _fill_slots(slots: Ints, keys: Ints) -> None:
         slots[np.flatnonzero(slots < 0)[: len(keys) - n_inside]] = edges[n_inside:]
 
 
-def grow(
+def grow[Result](
     n_roots: int, room: int, fill: Callable[[Trie], Result], keys: Ints = _NO_EDGES
 ) -> tuple[Trie, Result]:
     """Run `fill`, which adds edges, on ever larger tries until they all fit."""

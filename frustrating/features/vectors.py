@@ -2,7 +2,7 @@
 
 import logging
 import re
-from itertools import chain, count, islice
+from itertools import batched, chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,7 @@ class Vectors:
         return {"words": self.words, "values": self.values}
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "Vectors":
+    def from_state(state: dict[str, Any]) -> Vectors:
         check_form(state, {"words": strings, "values": array_of(np.float16, 2)}, "vectors")
         words, values = state["words"], state["values"]
         require(len(words) == len(values) and values.size, "the vectors don't fit their words")
@@ -97,10 +97,9 @@ def read_vectors(
     if not head:
         raise DataError(f"{path} holds no vectors.")
     width = width or max(1, len(head[0][1]) - 1)
-    all_lines = chain(head, lines)
     words: dict[str, None] = {}
     blocks: list[Floats] = []
-    while block := list(islice(all_lines, _SAMPLE_WORDS)):
+    for block in batched(chain(head, lines), _SAMPLE_WORDS, strict=False):
         rows, n_rows = [], n_rows + len(block)
         for number, cells in block:
             word, row = _parse(cells, width, f"{path}:{number}")

@@ -24,12 +24,12 @@ class Vocabulary:
         self.nearest = lru_cache(50_000)(self._nearest)
 
     @staticmethod
-    def of(lowered: Column) -> "Vocabulary":
+    def of(lowered: Column) -> Vocabulary:
         counts = lowered.counts()
         order = np.argsort(-counts, kind="stable").tolist()
         return Vocabulary([lowered.types[word] for word in order], int(np.sum(counts > 1)))
 
-    def plus(self, other: "Vocabulary") -> "Vocabulary":
+    def plus(self, other: Vocabulary) -> Vocabulary:
         repeated = dict.fromkeys(self.words[: self._n_repeated] + other.words[: other._n_repeated])
         return Vocabulary(
             list(dict.fromkeys([*repeated, *self.words, *other.words])), len(repeated)

@@ -12,13 +12,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from frustrating.kernels.simd import LANES
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 int64 = cast(Callable[[Any], int], np.int64)
 """Widens an argument or a literal, so that a subroutine is compiled once and not for each type."""
@@ -66,17 +64,17 @@ class Kernel:
         return result
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that Python calls. Its sums may be reordered and fused, for speed."""
     return cast(Function, Kernel(function))
 
 
-def portable_kernel(function: Function) -> Function:
+def portable_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """One that tagging calls. Any subroutine of its that does arithmetic must be `inlined`."""
     return cast(Function, Kernel(function, fastmath=False))
 
 
-def subroutine(function: Function, **options: Any) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """A function that only kernels call, and that allocates nothing.
 
     Without reference counting, passing it arrays costs no atomic operations.
@@ -84,7 +82,7 @@ def subroutine(function: Function, **options: Any) -> Function:
     return cast(Function, Kernel(function, no_cpython_wrapper=True, _nrt=False, **options))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A portable subroutine, so short that a call would cost more than its work."""
     return subroutine(function, forceinline=True, fastmath=False)
 

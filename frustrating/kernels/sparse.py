@@ -22,7 +22,7 @@ class Rows(NamedTuple):
     def full_values(self) -> Floats:
         return self.values if len(self.values) else np.ones(len(self.indices))
 
-    def compact(self) -> "Rows":
+    def compact(self) -> Rows:
         """A small copy, for keeping. Kernels index faster with its unsigned integers."""
         values = ALL_ONES if np.all(self.values == 1) else self.values.copy()
         return Rows(self.starts.astype(np.uint32), self.indices.astype(np.uint32), values)

@@ -12,7 +12,7 @@ import math
 import os
 import struct
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,6 @@ MAGIC = b"frustrating\n"
 _HEADER = struct.Struct("<12sI32s")
 _DTYPES = ("<i4", "<i8", "<f2", "<f4", "<f8")
 _KINDS = {"tagger": "a Tagger", "crf": "a CRF over feature dicts", "reranker": "a Reranker"}
-Loaded = TypeVar("Loaded")
 
 
 def write_archive(path: PathLike, chunks: list[bytes]) -> None:
@@ -53,7 +52,7 @@ def pack(kind: str, tree: dict[str, Any]) -> list[bytes]:
     return [_HEADER.pack(MAGIC, FORMAT_VERSION, digest.digest()), *body]
 
 
-def read_archive(
+def read_archive[Loaded](
     path: PathLike, kind: str, build: Callable[[dict[str, Any], int], Loaded]
 ) -> Loaded:
     """What `build` makes of the file's tree and its format version."""
@@ -80,7 +79,7 @@ def read_archive(
         if tree["kind"] != kind:
             raise ModelError(f"{path} holds {_KINDS[tree['kind']]}, not {_KINDS[kind]}.")
         return build(tree, version)
-    except (ModelError, SettingError, TemplateError):  # such as an extra that isn't installed
+    except ModelError, SettingError, TemplateError:  # such as an extra that isn't installed
         raise
     except (
         ArithmeticError,

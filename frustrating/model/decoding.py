@@ -97,7 +97,7 @@ class Decoder:
             tags = self.spellings[roles, np.append(path, 0)[sources]].tolist()
         return [tags[start:end] for start, end in pairwise(starts.tolist())]
 
-    def analyse(self, scored: Scored, starts: Ints) -> list["Analysis"]:
+    def analyse(self, scored: Scored, starts: Ints) -> list[Analysis]:
         scores, path = self._search(scored)
         shown = list(pairwise(scored.starts.tolist()))
         if len(path) == starts[-1]:
@@ -160,7 +160,7 @@ class Analysis:
     """A sentence's best tags, and how sure the model is. Only legal tag sequences count."""
 
     # If the domain was guessed: the chance of that, and the other domains' chances and analyses.
-    find_rivals: Callable[[], tuple[float, list[tuple[float, "Analysis"]]]] | None = None
+    find_rivals: Callable[[], tuple[float, list[tuple[float, Analysis]]]] | None = None
 
     def __init__(
         self, decoder: Decoder, scores: Floats, path: Ints, sources: tuple[Ints, Ints] | None = None
@@ -247,7 +247,7 @@ class Analysis:
         )
 
     @cached_property
-    def _rivals(self) -> tuple[float, list[tuple[float, "Analysis"]]]:
+    def _rivals(self) -> tuple[float, list[tuple[float, Analysis]]]:
         return self.find_rivals() if self.find_rivals else (1.0, [])
 
     def _in_own_domain(self, label: str, start: int, end: int) -> float:

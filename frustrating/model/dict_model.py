@@ -26,7 +26,7 @@ from frustrating.stored import NUMBER, check_form, names, require
 
 class DictModel(Predictor[AttributeIndex]):
     @staticmethod
-    def from_crfsuite(path: PathLike) -> "DictModel":
+    def from_crfsuite(path: PathLike) -> DictModel:
         """The file doesn't say which tags may follow which, so all may."""
         found = read_crfsuite(path)
         labels, attributes = found.label_names, found.attribute_names
@@ -97,7 +97,7 @@ class DictModel(Predictor[AttributeIndex]):
         return pack("crf", {"settings": settings, "parts": self._state()})
 
     @staticmethod
-    def load(path: PathLike, known: Iterable[str]) -> tuple["DictModel", dict[str, Any]]:
+    def load(path: PathLike, known: Iterable[str]) -> tuple[DictModel, dict[str, Any]]:
         """And the settings that were saved with it, whose names must be `known`."""
 
         def build(tree: dict[str, Any], version: int) -> tuple[DictModel, dict[str, Any]]:
@@ -114,7 +114,7 @@ class DictModel(Predictor[AttributeIndex]):
         return [{"attributes": each.extractor.names, **each.state()} for each in self.submodels]
 
     @staticmethod
-    def _from_state(states: list[dict[str, Any]], version: int = 1) -> "DictModel":
+    def _from_state(states: list[dict[str, Any]], version: int = 1) -> DictModel:
         """Pickles name this method, and those of version 1 give no version."""
         if version == 1:
             states = dict_model_from_version_1(states)

@@ -19,7 +19,7 @@ class Grammar(NamedTuple):
     joined: Bools  # the two tokens are in one span
 
     @staticmethod
-    def of(tags: list[str], scheme: Scheme) -> "Grammar":
+    def of(tags: list[str], scheme: Scheme) -> Grammar:
         meanings = [*map(scheme.read, tags), (None, False, False)]
         inside, opens, closes = np.array([(s is not None, o, c) for s, o, c in meanings], bool).T
         slots = code(slot or "" for slot, _, _ in meanings)[1]
@@ -52,7 +52,7 @@ class States(NamedTuple):
     grammar: Grammar
 
     @staticmethod
-    def translating(labels: list[str], inner: Scheme, outer: Scheme) -> "States":
+    def translating(labels: list[str], inner: Scheme, outer: Scheme) -> States:
         pairs = [
             (number, tag)
             for number, label in enumerate(labels)
@@ -65,7 +65,7 @@ class States(NamedTuple):
         return States(np.array(numbers), tags, Grammar(legal, ours.joined))
 
     @staticmethod
-    def as_they_come(labels: list[str], scheme: Scheme, seen: Bools) -> "States":
+    def as_they_come(labels: list[str], scheme: Scheme, seen: Bools) -> States:
         """The labels are the tags, and whatever was `seen` in training is legal."""
         legal, joined = Grammar.of(labels, scheme)
         legal |= seen

@@ -94,7 +94,7 @@ class Guesser(NamedTuple):
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any], extractor: Extractor) -> "Guesser":
+    def from_state(state: dict[str, Any], extractor: Extractor) -> Guesser:
         check_form(
             state, {"domains": names, "importance": FLOATS, "weights": FLOATS}, "the guesser"
         )

@@ -106,7 +106,7 @@ class Model(Predictor[Extractor]):
             return Words(_split([sentences[n] for n in numbers.tolist()], extractors)[0], {})
 
         choice = self.choose(domains, len(sentences), words_of, unknown, always)
-        routes = list(map(self.route, choice.names, range(len(sentences))))
+        routes = list(map(self.route, choice.names, range(len(sentences)), strict=True))
         if len(self.submodels) > 1:
             extractors = [self.submodels[route.submodel].extractor for route in routes]
             tokens, offsets = _split(sentences, extractors)
@@ -148,7 +148,7 @@ class Model(Predictor[Extractor]):
         return pack("tagger", self._state())[0][-32:].hex()
 
     @staticmethod
-    def load(path: PathLike) -> "Model":
+    def load(path: PathLike) -> Model:
         return read_archive(path, "tagger", Model._from_state)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -174,7 +174,7 @@ class Model(Predictor[Extractor]):
         }
 
     @staticmethod
-    def _from_state(state: dict[str, Any], version: int = 1) -> "Model":
+    def _from_state(state: dict[str, Any], version: int = 1) -> Model:
         """Pickles name this method, and those of version 1 give no version."""
         if version == 1:
             state = tagger_from_version_1(state)

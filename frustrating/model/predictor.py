@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from frustrating.jobs import count_threads, thread_map
 from frustrating.kernels import job_of
 from frustrating.model.decoding import Analysis, Decoder, Scored, SentenceError
 from frustrating.model.guesser import Guess, Guesser
-from frustrating.model.submodel import AnyExtractor, Batch, FeatureWeights, LabelSpace, Submodel
+from frustrating.model.submodel import Batch, FeatureExtractor, FeatureWeights, LabelSpace, Submodel
 from frustrating.options.domains import UNKNOWN_DOMAIN_CHOICES
 
 _BATCH_TOKENS = 16_000
@@ -27,8 +27,6 @@ _RIVALS_TOGETHER = 1_000  # sentences
 _LEAST_RIVAL = 0.02  # the chance from which another domain counts toward a span's
 UNSEEN = "\0unseen"
 """Stands for a domain that training never saw, and that is tagged with the shared weights."""
-
-Result = TypeVar("Result")
 
 
 class Route(NamedTuple):
@@ -46,7 +44,7 @@ class Choice(NamedTuple):
 Domains = Iterable[Any] | Choice | None
 
 
-class Predictor(Generic[AnyExtractor]):
+class Predictor[AnyExtractor: FeatureExtractor]:
     guesser: Guesser | None = None
     n_added = 0  # submodels, by adapting
 
@@ -189,7 +187,7 @@ class Predictor(Generic[AnyExtractor]):
             domains, count, lambda own: batch if len(own) == count else batch.take(own), unknown
         )
 
-    def _run(
+    def _run[Result](
         self,
         action: Callable[[Decoder, Scored, Ints], list[Result]],
         batch: Batch,

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, Self, cast
 
 import numpy as np
 
@@ -81,13 +81,13 @@ class StoredScorer(Scorer):
 
     @classmethod
     @abstractmethod
-    def from_state(cls, state: Any, extractor: Any, space: "LabelSpace", mode: str) -> Self: ...
+    def from_state(cls, state: Any, extractor: Any, space: LabelSpace, mode: str) -> Self: ...
 
 
 class FeatureWeights(StoredScorer):
     """A CRF's scores: the sum of each token's attributes' weights, in the view's blocks."""
 
-    def __init__(self, extractor: FeatureExtractor, weights: Weights, space: "LabelSpace") -> None:
+    def __init__(self, extractor: FeatureExtractor, weights: Weights, space: LabelSpace) -> None:
         self.weights, self.n_weights = weights, len(weights.values)
         self._extractor, self._views = extractor, space.all_views
         self._by_view: dict[int, scoring.ViewScorer] = {}
@@ -110,7 +110,7 @@ class FeatureWeights(StoredScorer):
         }
 
     @classmethod
-    def from_state(cls, state: Any, extractor: Any, space: "LabelSpace", mode: str) -> Self:
+    def from_state(cls, state: Any, extractor: Any, space: LabelSpace, mode: str) -> Self:
         check_form(state, {"weights": FLOATS})
         values = state["weights"]
         weights = Weights(
@@ -182,7 +182,7 @@ class LabelSpace:
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "LabelSpace":
+    def from_state(state: dict[str, Any]) -> LabelSpace:
         check_form(state, _FORM)
         labels, domains = state["labels"], state["domains"]
         require(0 < len(labels) <= MAX_LABELS and domains, "there are no labels or no domains")
@@ -212,10 +212,7 @@ class LabelSpace:
         )
 
 
-AnyExtractor = TypeVar("AnyExtractor", bound=FeatureExtractor)
-
-
-class Submodel(NamedTuple, Generic[AnyExtractor]):
+class Submodel[AnyExtractor: FeatureExtractor](NamedTuple):
     extractor: AnyExtractor
     space: LabelSpace
     scorer: Scorer
@@ -238,7 +235,7 @@ class Submodel(NamedTuple, Generic[AnyExtractor]):
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any], extractor: Any, mode: str) -> "Submodel[Any]":
+    def from_state(state: dict[str, Any], extractor: Any, mode: str) -> Submodel[Any]:
         check_form(state, {"outcome": {"loss": NUMBER, "iterations": int, "reason": str}})
         space = LabelSpace.from_state(state["space"])
         scorer = backend_of(mode).scorer.from_state(state["scorer"], extractor, space, mode)

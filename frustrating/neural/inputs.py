@@ -22,7 +22,7 @@ class Inputs(NamedTuple):
     values: Floats  # (entries,)
 
     @staticmethod
-    def of(words: Words, extractor: Extractor) -> "Inputs":
+    def of(words: Words, extractor: Extractor) -> Inputs:
         n_attributes, items, bundles, _ = extractor.encode(words).all_sparse()
         bundled, alone = take(bundles, items.indices - n_attributes), items.indices < n_attributes
         owners = row_of_each(items.starts)
@@ -39,7 +39,7 @@ class Inputs(NamedTuple):
             np.append(bundled.full_values(), items.full_values()[alone]).astype(np.float32),
         )
 
-    def thinned(self, random: np.random.Generator, word_dropout: float, kept: Floats) -> "Inputs":
+    def thinned(self, random: np.random.Generator, word_dropout: float, kept: Floats) -> Inputs:
         """As new text would look: with some words unknown, and some attributes never seen.
 
         `kept` is each attribute's chance to stay.

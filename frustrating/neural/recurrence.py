@@ -28,7 +28,7 @@ def run_lstms(inputs: Tensor, starts: Ints, lstms: list[Tensor]) -> list[Tensor]
     order = torch.as_tensor(np.tile(orders[:directions], (len(lstms), 1)), device=inputs.device)
     from_input, from_state, bias = torch.split(torch.cat(lstms), [width, hidden, 1], dim=1)
     packed = inputs.index_select(0, order.ravel()).view(len(order), n_tokens, width)
-    states: Tensor = _Recurrence.apply(torch.baddbmm(bias, packed, from_input), from_state, steps)  # type: ignore[no-untyped-call]
+    states: Tensor = _Recurrence.apply(torch.baddbmm(bias, packed, from_input), from_state, steps)
     places = order.argsort() + n_tokens * torch.arange(len(order), device=inputs.device)[:, None]
     outputs = states.flatten(0, 1).index_select(0, places.T.ravel())
     return list(outputs.view(n_tokens, len(lstms), directions * hidden).unbind(1))

@@ -30,6 +30,5 @@ def scores_as_conll(test: Corpus, scores: Scores) -> str:
             tags[start] = f"B-{slots[slot]}" if scores.has_spans else slots[slot]
         return [tags[start:end].tolist() for start, end in pairwise(words.starts.tolist())]
 
-    return "".join(
-        map(conll_sentence, words, spelt(scores.gold_spans), spelt(scores.predicted_spans))
-    )
+    gold, predicted = spelt(scores.gold_spans), spelt(scores.predicted_spans)
+    return "".join(map(conll_sentence, words, gold, predicted, strict=True))

@@ -55,7 +55,7 @@ class EditClasses:
         self._known = dict(clustered)
 
     @staticmethod
-    def learn(counts: Counter[str]) -> "EditClasses":
+    def learn(counts: Counter[str]) -> EditClasses:
         from scipy.cluster.hierarchy import fcluster, linkage
         from scipy.spatial.distance import squareform
 

@@ -43,7 +43,7 @@ class Featurizer:
         ]
         return self.index.describe(counted) + [names[n] for n in real - self.index.size]
 
-    def pruned(self, weights: Floats) -> tuple["Featurizer", Floats]:
+    def pruned(self, weights: Floats) -> tuple[Featurizer, Floats]:
         """With only the features that have weights, and their weights."""
         counted, real = np.split(weights, [self.index.size])
         index, counted = self.index.pruned(counted)

@@ -123,7 +123,7 @@ class FeatureIndex:
     def in_block(self, name: str, block: int) -> str:
         return f"{self.domains[block - 1]}: {name}" if block else name
 
-    def pruned(self, weights: Floats) -> tuple["FeatureIndex", Floats]:
+    def pruned(self, weights: Floats) -> tuple[FeatureIndex, Floats]:
         """An index that no longer grows, of only the features with weights, and their weights."""
         n_roots, edges = self._trie.n_roots, self._trie.edges()
         kept = weights != 0
@@ -144,7 +144,7 @@ class FeatureIndex:
         return {"domains": self.domains, "values": list(self._symbols), "edges": self._trie.edges()}
 
     @staticmethod
-    def from_state(state: dict[str, Any], templates: list[Template], mode: str) -> "FeatureIndex":
+    def from_state(state: dict[str, Any], templates: list[Template], mode: str) -> FeatureIndex:
         check_form(state, {"domains": names, "values": names})
         require(state["domains"], "there are no domains")
         self = FeatureIndex(templates, mode, state["domains"])

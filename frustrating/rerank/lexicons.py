@@ -34,7 +34,7 @@ class LearnedLexicons(NamedTuple):
         return self._asdict() | {"edit": self.edit.clustered}
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "LearnedLexicons":
+    def from_state(state: dict[str, Any]) -> LearnedLexicons:
         check_form(state, {"brown": string_table, "edit": string_table, "triggers": [(str, str)]})
         triggers = [(first, second) for first, second in state["triggers"]]
         return LearnedLexicons(state["brown"], EditClasses(state["edit"]), triggers)

@@ -91,11 +91,11 @@ class NBestLists(Sequence[dict[str, Any]]):
         """The recogniser's choice from each list."""
         return highest(self.scores, self.starts)
 
-    def take(self, lists: Ints) -> "NBestLists":
+    def take(self, lists: Ints) -> NBestLists:
         hypotheses, starts = positions_of(self.starts, lists)
         return self._subset(lists, hypotheses, starts)
 
-    def only(self, hypotheses: Ints) -> "NBestLists":
+    def only(self, hypotheses: Ints) -> NBestLists:
         """A list of one for each of those hypotheses."""
         lists = np.searchsorted(self.starts, hypotheses, side="right") - 1
         return self._subset(lists, hypotheses, np.arange(len(lists) + 1))
@@ -104,13 +104,13 @@ class NBestLists(Sequence[dict[str, Any]]):
         wanted = set(domains)
         return np.flatnonzero([domain in wanted for domain in self.domains])
 
-    def batches(self) -> Iterator["NBestLists"]:
+    def batches(self) -> Iterator[NBestLists]:
         """Runs of lists, so that work on their tokens takes little memory."""
         sizes = self.hypotheses.starts[self.starts] + self.starts + self.references.starts
         runs = batches_of(np.arange(len(self)), sizes, _BATCH_TOKENS)
         return map(self.take, filter(len, runs))
 
-    def _subset(self, lists: Ints, hypotheses: Ints, starts: Ints) -> "NBestLists":
+    def _subset(self, lists: Ints, hypotheses: Ints, starts: Ints) -> NBestLists:
         return replace(
             self,
             ids=[self.ids[number] for number in lists.tolist()],
@@ -129,8 +129,8 @@ class NBestLists(Sequence[dict[str, Any]]):
     @overload
     def __getitem__(self, index: int) -> dict[str, Any]: ...
     @overload
-    def __getitem__(self, index: slice) -> "NBestLists": ...
-    def __getitem__(self, index: int | slice) -> "dict[str, Any] | NBestLists":
+    def __getitem__(self, index: slice) -> NBestLists: ...
+    def __getitem__(self, index: int | slice) -> dict[str, Any] | NBestLists:
         if isinstance(index, slice):
             return self.take(np.arange(*index.indices(len(self))))
         number = range(len(self))[index]

@@ -69,7 +69,7 @@ class RerankSubmodel(NamedTuple):
     @staticmethod
     def from_state(
         state: dict[str, Any], recipe: RerankRecipe, annotator: Annotator
-    ) -> "RerankSubmodel":
+    ) -> RerankSubmodel:
         index = FeatureIndex.from_state(state["index"], recipe.templates, recipe.options.mode)
         scores = list(map(OtherScore.from_state, state.get("other_scores", [])))  # from format 2
         featurizer = Featurizer(
@@ -141,7 +141,7 @@ class RerankModel:
         write_archive(path, pack("reranker", self._state()))
 
     @staticmethod
-    def load(path: PathLike) -> "RerankModel":
+    def load(path: PathLike) -> RerankModel:
         return read_archive(path, "reranker", lambda state, _: RerankModel._from_state(state))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -152,7 +152,7 @@ class RerankModel:
         return {"about": self.about, "annotator": self.annotator.state(), "parts": submodels}
 
     @staticmethod
-    def _from_state(state: dict[str, Any]) -> "RerankModel":
+    def _from_state(state: dict[str, Any]) -> RerankModel:
         check_form(state, _FORM)
         recipe = RerankRecipe(RerankerOptions(**state["about"]["options"]))
         annotator, needed = Annotator.from_state(state["annotator"]), layers_of(recipe.templates)

@@ -23,7 +23,7 @@ class OtherScore(NamedTuple):
     required: bool  # every hypothesis had it in training, unless it was alone in its list
 
     @staticmethod
-    def learn(lists: NBestLists) -> list["OtherScore"]:
+    def learn(lists: NBestLists) -> list[OtherScore]:
         """The scores that differ within some list. The others can't help to choose."""
         found = []
         for name in sorted(lists.other_scores):
@@ -34,7 +34,7 @@ class OtherScore(NamedTuple):
         return found
 
     @staticmethod
-    def from_state(state: list[Any]) -> "OtherScore":
+    def from_state(state: list[Any]) -> OtherScore:
         check_form(state, (str, between(*_UNITS, NUMBER), bool), "a score")
         return OtherScore(*state)
 

@@ -45,7 +45,7 @@ class RerankRecipe:
         """Whether the number of passes or the score's weight is left to be chosen."""
         return self.options.passes != 0 and None in (self.options.passes, self.options.score_weight)
 
-    def with_features(self, features: str) -> "RerankRecipe":
+    def with_features(self, features: str) -> RerankRecipe:
         recipe = copy(self)
         recipe.templates = parse_features(features)
         return recipe

@@ -28,7 +28,7 @@ class DictExamples(NamedTuple):
     def domains(self) -> list[str]:
         return [self.all_domains[sentence] for sentence in self.chosen.tolist()]
 
-    def take(self, sentences: Ints) -> "DictExamples":
+    def take(self, sentences: Ints) -> DictExamples:
         return self._replace(chosen=self.chosen[sentences])
 
     def coded(self) -> Coded:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import cycle
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -100,10 +100,7 @@ class Examples(Protocol):
     def coded(self) -> Coded: ...
 
 
-AnyExamples = TypeVar("AnyExamples", bound=Examples)
-
-
-def groups_of(mode: str, examples: AnyExamples) -> list[AnyExamples]:
+def groups_of[AnyExamples: Examples](mode: str, examples: AnyExamples) -> list[AnyExamples]:
     """Each submodel's sentences. No group sees anything of another."""
     names, domain_ids = code(examples.domains)
     if len(adaptation.trained_together(mode, names)) == 1:
@@ -138,7 +135,7 @@ def usable_sentences(starts: Ints, sample_weight: Iterable[float] | None) -> tup
     count = len(starts) - 1
     try:
         weights = np.ones(count) if sample_weight is None else np.fromiter(sample_weight, float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise DataError("sample_weight must be a list of numbers, one a sentence.") from None
     if len(weights) != count:
         raise DataError(f"There are {count} sentences but {len(weights)} sample weights.")

@@ -23,7 +23,7 @@ class Gold(NamedTuple):
     @staticmethod
     def from_spans(
         tags: Column, scheme: Scheme, inner_name: str, known: Sequence[str] = ()
-    ) -> "Gold":
+    ) -> Gold:
         """The tags' spans, spelt anew. Any tag scheme thus trains the same weights.
 
         The `known` labels exist whether or not a tag has them.
@@ -47,7 +47,7 @@ class Gold(NamedTuple):
         return Gold(*_code(ids, choices, first=(inner.outside, *known)), scheme, inner)
 
     @staticmethod
-    def as_they_come(tags: Column, scheme: Scheme) -> "Gold":
+    def as_they_come(tags: Column, scheme: Scheme) -> Gold:
         labels, ids, allowed = _code(tags.ids, _alone(tags.types))
         edged = np.append(np.insert(ids, tags.starts[:-1], -1), -1)
         known = (edged[:-1] < len(labels)) & (edged[1:] < len(labels))

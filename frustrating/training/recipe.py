@@ -34,7 +34,7 @@ class Recipe:
     _read: dict[str, Lexicons] = field(default_factory=dict, repr=False)
 
     @staticmethod
-    def of(options: TaggerOptions, encoding: str | None = None) -> "Recipe":
+    def of(options: TaggerOptions, encoding: str | None = None) -> Recipe:
         """A mistake in the options shows here, before any data is read."""
         options = options.resolved()
         backend = backend_of(options.mode)
@@ -46,14 +46,14 @@ class Recipe:
         return Recipe(options, features, encoding)
 
     @staticmethod
-    def of_model(model: Model) -> "Recipe":
+    def of_model(model: Model) -> Recipe:
         """It shares the model's lexicons."""
         recipe = Recipe.of(TaggerOptions(**options_of(model)))
         for name in recipe.resources:
             recipe._read[name] = {each: model.given[each] for each in RESOURCES[name].properties}
         return recipe
 
-    def changed(self, **options: Any) -> "Recipe":
+    def changed(self, **options: Any) -> Recipe:
         """With other values for some options, which are not checked again."""
         read = {name: each for name, each in self._read.items() if name not in options}
         shared = read if RESOURCES.keys() & options else self._read
@@ -112,7 +112,7 @@ class Recipe:
             *(each for each in paths if isinstance(each, str | os.PathLike)),
         ]
 
-    def translated(self, corpus: Corpus) -> "Recipe":
+    def translated(self, corpus: Corpus) -> Recipe:
         """With any CRF++ templates put in our syntax, which names the columns that they number."""
         if not is_crfpp(self.features.text):
             return self
@@ -133,7 +133,7 @@ class Recipe:
             if name not in self.backend.reads and not templates.use(*RESOURCES[name].properties)
         ]
 
-    def with_gazetteers_of(self, corpus: Corpus) -> "Recipe":
+    def with_gazetteers_of(self, corpus: Corpus) -> Recipe:
         """With the lists that came with the data, if a template reads them. One that the user gave
         under the same name wins."""
         given = self.options.gazetteers

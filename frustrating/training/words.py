@@ -55,7 +55,7 @@ class WordExamples(NamedTuple):
     def domains(self) -> list[str]:
         return self.corpus.domains
 
-    def take(self, sentences: Ints) -> "WordExamples":
+    def take(self, sentences: Ints) -> WordExamples:
         corpus, weights = self.corpus.take(sentences), self.weights[sentences]
         return WordExamples(corpus, weights, self.recipe, source=self.source)
 
@@ -139,7 +139,7 @@ class WordExamples(NamedTuple):
             words, *_, spelling = self._as_read(self._templates(), self.lowered())
             encoder.prepare(as_encoded(words, spelling, encoder))
 
-    def set_aside(self, dev: Corpus | None, share: float) -> tuple["WordExamples", Corpus | None]:
+    def set_aside(self, dev: Corpus | None, share: float) -> tuple[WordExamples, Corpus | None]:
         """The sentences to train on, and the part of `dev` that is in their domains.
 
         If there is none, that `share` of the sentences stands in for it, unless they are too few.

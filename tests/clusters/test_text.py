@@ -50,21 +50,24 @@ def test_where_pieces_and_batches_end_changes_nothing(tmp_path, monkeypatch, pie
 
 @pytest.mark.parametrize(
     ("unit", "tokenizer", "repeats"),
-    [("call home now ", "whitespace", 20_000), ("打電話", "characters", 8_000)],
+    [("call home now ", "whitespace", 20_000), ("打電話", "characters", 16_000)],
 )
 def test_memory_does_not_grow_with_one_long_line(tmp_path, monkeypatch, unit, tokenizer, repeats):
+    """Even the shorter line fills the file's buffer, of 128 KiB."""
     monkeypatch.setattr(text, "_PIECE_CHARACTERS", 200)
     monkeypatch.setattr(text, "_BATCH_TOKENS", 200)
-    source = write(tmp_path / "text", unit * repeats)
     cluster(write(tmp_path / "warm-up", unit), 1, tokenizer=tokenizer)
-    tracemalloc.start()
-    try:
-        paths = cluster(source, 1, tokenizer=tokenizer)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert len(paths) == 3
-    assert peak < 4 * 3 * repeats  # less than the tokens' ids alone
+
+    def peak(times):
+        source = write(tmp_path / "text", unit * times)
+        tracemalloc.start()
+        try:
+            assert len(cluster(source, 1, tokenizer=tokenizer)) == 3
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(2 * repeats) - peak(repeats) < 4 * 3 * repeats / 2  # half the added tokens' ids
 
 
 def test_words_are_split_and_lower_cased_as_the_tagger_does(tmp_path):

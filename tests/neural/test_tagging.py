@@ -25,7 +25,7 @@ def results(tagger, tokens, domains):
 def test_neither_neighbours_nor_order_change_a_prediction(kd_l, test):
     tokens, domains = list(test.tokens), test.domains
     tags, scores = results(kd_l, tokens, domains)
-    assert tags == list(map(kd_l.predict_single, tokens, domains))
+    assert tags == list(map(kd_l.predict_single, tokens, domains, strict=True))
     order = np.random.default_rng(0).permutation(len(test))
     extra = [["home"] * 300, []]  # what would be padded for, and what would be all padding
     mixed = results(

@@ -60,7 +60,7 @@ def apply(
         lists.check_references()
     with progress_bar() as report:
         chosen = model.choose(lists, report)
-    lines = list(map(WRITERS[to], lists.ids, model.texts(lists, chosen)))
+    lines = list(map(WRITERS[to], lists.ids, model.texts(lists, chosen), strict=True))
     if output:
         write_atomically(output, (f"{line}\n".encode() for line in lines))
     else:

@@ -51,7 +51,7 @@ def fit(
     write_line(f"Saved {printable(str(output))} after {time.perf_counter() - started:.1f} s.")
 
 
-def _how_it_went(outcome: "RerankOutcome") -> str:
+def _how_it_went(outcome: RerankOutcome) -> str:
     from frustrating.reports.table import percent
     from frustrating.rerank.wer import word_error_rate
 

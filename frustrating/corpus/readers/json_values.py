@@ -75,7 +75,7 @@ class _Parser:
                 problem = f"{error.msg.removesuffix(' at')} at {where}"
             except UnicodeError:
                 problem = "A \\u escape is half of a character"
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 problem = "A value is too long or too deeply nested"
             else:
                 self._advance(end)

@@ -62,7 +62,7 @@ def _rasa_slot(record: Record, annotation: str) -> str:
             with_role(entity["entity"], entity.get("role"))
             for entity in (entities if isinstance(entities, list) else [entities])
         ]
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise record.error(
             f'Expected JSON like {{"entity": "city"}} after a value, not {annotation!r:.60}.'
         ) from None

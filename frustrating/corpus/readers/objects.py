@@ -120,7 +120,7 @@ def _label_studio_task(
             ]
             for each in done
         ]
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise source.error(
             line, "Expected Label Studio's 'annotations', each with a 'result' list of values."
         ) from None

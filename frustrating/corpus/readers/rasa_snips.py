@@ -65,7 +65,7 @@ def read_yaml(source: InputFile) -> Iterator[Record]:
             source.warn_once(_line_of(node), "This YAML is not Rasa's or Snips's, and is left out.")
 
 
-def _rasa_yaml(source: InputFile, document: dict[str, "Node"]) -> Iterator[Record]:
+def _rasa_yaml(source: InputFile, document: dict[str, Node]) -> Iterator[Record]:
     for node in _sequence(source, document.get("nlu")):
         block = _mapping(source, node)
         if "intent" in block:
@@ -88,11 +88,11 @@ def read_rasa_json(source: InputFile, line: int, data: dict[str, Any]) -> Iterat
         for name in ("common_examples", "entity_examples"):
             for example in data.get(name) or ():
                 yield {"domain": example.get("intent"), "entities": [], **example}
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise source.error(line, "Expected Rasa's 'common_examples' and 'lookup_tables'.") from None
 
 
-def _rasa_examples(source: InputFile, node: "Node | None") -> Lines:
+def _rasa_examples(source: InputFile, node: Node | None) -> Lines:
     """A block of text with an example after each dash, or a list of `text` with its metadata."""
     if node is None or not isinstance(node.value, str):
         for item in _sequence(source, node):
@@ -125,7 +125,7 @@ def _listed_in(source: InputFile, line: int, name: str) -> list[str]:
     return []
 
 
-def _snips_yaml(source: InputFile, document: dict[str, "Node"]) -> Iterator[Record]:
+def _snips_yaml(source: InputFile, document: dict[str, Node]) -> Iterator[Record]:
     name = _string(source, document["name"])
     for node in _sequence(source, document.get("values")):
         spellings = [node] if isinstance(node.value, str) else _sequence(source, node)
@@ -155,7 +155,7 @@ def read_snips_json(
         for name, intent in dataset["intents"].items():
             for utterance in intent["utterances"]:
                 yield {"domain": name, **join_chunks(utterance["data"])}
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise source.error(
             line, "Expected Snips's 'intents' with 'utterances', and 'entities' with 'data'."
         ) from None
@@ -188,7 +188,7 @@ def join_chunks(chunks: list[dict[str, Any]]) -> dict[str, Any]:
     return {"text": text, "spans": spans}
 
 
-def _read_documents(source: InputFile) -> list["Node"]:
+def _read_documents(source: InputFile) -> list[Node]:
     """As the safe loader's nodes, which know their lines and keep `no` and `1.0` as strings."""
     import yaml
 
@@ -204,15 +204,15 @@ def _read_documents(source: InputFile) -> list["Node"]:
     raise source.error(line, f"This is not valid YAML: {problem}.")
 
 
-def _line_of(node: "Node") -> int:
+def _line_of(node: Node) -> int:
     return int(node.start_mark.line) + 1
 
 
-def _is_mapping(node: "Node") -> bool:
+def _is_mapping(node: Node) -> bool:
     return node.tag.endswith(":map") and isinstance(node.value, list)
 
 
-def _mapping(source: InputFile, node: "Node") -> dict[str, "Node"]:
+def _mapping(source: InputFile, node: Node) -> dict[str, Node]:
     if not _is_mapping(node):
         raise source.error(_line_of(node), "Expected 'name: value' here.")
     entries: dict[str, Node] = {}
@@ -222,7 +222,7 @@ def _mapping(source: InputFile, node: "Node") -> dict[str, "Node"]:
     return entries
 
 
-def _sequence(source: InputFile, node: "Node | None") -> list["Node"]:
+def _sequence(source: InputFile, node: Node | None) -> list[Node]:
     """A key that is absent, or has nothing after it, has no items."""
     if node is None or node.tag.endswith(":null"):
         return []
@@ -231,7 +231,7 @@ def _sequence(source: InputFile, node: "Node | None") -> list["Node"]:
     return list(node.value)
 
 
-def _string(source: InputFile, node: "Node") -> str:
+def _string(source: InputFile, node: Node) -> str:
     if not isinstance(node.value, str):
         raise source.error(_line_of(node), "Expected text here. Put it in quotation marks.")
     return node.value

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from frustrating.corpus.readers.fields import Roles, find_field, roles_of
 from frustrating.corpus.readers.lines import name_of, read_lines
@@ -20,7 +20,6 @@ SAMPLE_SIZE = 2000
 
 Lines = Iterator[tuple[int, str]]
 Row = tuple[int, dict[str, Any]]  # its line and its fields. A blank row has none
-Item = TypeVar("Item")
 
 
 class CharacterSpan(NamedTuple):
@@ -87,7 +86,7 @@ class InputFile:
     _warned: set[str] = field(default_factory=set)
 
     @staticmethod
-    def open(path: Path, options: ReadOptions, **settings: Any) -> "InputFile":
+    def open(path: Path, options: ReadOptions, **settings: Any) -> InputFile:
         return InputFile(
             path, name_of(path), read_lines(path, options.encoding), options, **settings
         )
@@ -179,7 +178,7 @@ def field_names(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(name for _, fields in rows for name in fields))
 
 
-def peek(items: Iterator[Item], count: int) -> tuple[list[Item], Iterator[Item]]:
+def peek[Item](items: Iterator[Item], count: int) -> tuple[list[Item], Iterator[Item]]:
     """The first items, and an iterator that still gives them all."""
     head = list(islice(items, count))
     return head, chain(head, items)

@@ -69,7 +69,7 @@ class Annotator:
         }
 
     @staticmethod
-    def from_state(state: dict[str, Any]) -> "Annotator":
+    def from_state(state: dict[str, Any]) -> Annotator:
         check_form(state, {"marked": bool, "sources": dict, "analyses": string_table})
         sources, parser, segmenter = state["sources"], None, None
         check_form(sources, {layer: one_of(LAYER_SOURCES[layer]) for layer in sources})

@@ -42,7 +42,7 @@ class Segmenter:
         self.split = lru_cache(_CACHED_WORDS)(self._split)
 
     @staticmethod
-    def train(counts: Counter[str], seed: int) -> "Segmenter":
+    def train(counts: Counter[str], seed: int) -> Segmenter:
         """Each word counts once, as by Morfessor's default: real counts leave most words whole."""
         morfessor = import_extra("morfessor")
         ranked = sorted(counts, key=lambda word: (-counts[word], word))

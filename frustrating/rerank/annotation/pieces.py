@@ -18,7 +18,7 @@ class Pieces(NamedTuple):
     word_starts: Ints  # (words + 1,): where each word's pieces start. Each has at least one
 
     @staticmethod
-    def of(words: Column, by_type: Iterable[Iterable[str]]) -> "Pieces":
+    def of(words: Column, by_type: Iterable[Iterable[str]]) -> Pieces:
         """From the pieces of each of the column's types."""
         lexicon = Column.of(by_type, "pieces")
         positions, word_starts = positions_of(lexicon.starts, words.ids)
@@ -26,7 +26,7 @@ class Pieces(NamedTuple):
         return Pieces(column, word_starts)
 
     @staticmethod
-    def marked(morphs: Column) -> "Pieces":
+    def marked(morphs: Column) -> Pieces:
         """A mark alone is a word, and so is a marked morph that has no word to continue."""
         is_marked = [morph.startswith(MARK) and morph != MARK for morph in morphs.types]
         begins = np.append(~np.array(is_marked, bool)[morphs.ids], True)

@@ -113,7 +113,7 @@ def _add_plain_hypotheses(utterance: Utterance, hypotheses: Iterable[Any]) -> bo
     try:
         texts = [hypothesis["text"] for hypothesis in hypotheses if len(hypothesis) == 2]
         scores = [hypothesis["score"] for hypothesis in hypotheses]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return False
     is_plain = {*map(type, texts)} == {str} and {*map(type, scores)} == {float}
     if not (is_plain and len(texts) == len(scores) and math.isfinite(sum(scores))):
