@@ -91,7 +91,8 @@ def main() -> None:
     except MemoryError:
         _fail("There is not enough memory for this.")
     finally:
-        gc.freeze()  # spares the exit a last walk over all those objects
+        if "torch" not in sys.modules:  # its Triton would list its objects as leaks
+            gc.freeze()  # spares the exit a last walk over all those objects
 
 
 def _fail(message: str | None) -> None:

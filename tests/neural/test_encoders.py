@@ -272,6 +272,13 @@ def test_a_mirror_serves_an_encoder_with_the_timeout_that_mirrors_ask_for(
     assert fetched.stdout.split()[:3] == expected
 
 
+def test_the_command_prints_nothing_but_its_answer(tagger, tmp_path):
+    tagger.save(tmp_path / "model")
+    command = [sys.executable, "-m", "frustrating", "tag", tmp_path / "model", "--text", "go home"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (json.loads(done.stdout)["tokens"], done.stderr) == (["go", "home"], "")
+
+
 def test_its_student_needs_no_pytorch(tagger, train, tmp_path):
     Tagger(max_iterations=5).fit(train, teacher=tagger).save(tmp_path / "student")
     code = "import sys, frustrating as f; f.Tagger.load(sys.argv[1]).tag('a'); print(*sys.modules)"
