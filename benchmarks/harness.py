@@ -1,6 +1,7 @@
 """What the benchmarks share: timing a process, and putting a table into the docs."""
 
 import argparse
+import compileall
 import json
 import os
 import re
@@ -112,5 +113,7 @@ def main(page, description, sections):
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
     arguments = parser.parse_args()
+    # pip gave the peers bytecode. A clone gets none where Python is told not to write it.
+    compileall.compile_dir(DOCS.parent / "frustrating", quiet=1)
     for name in arguments.sections or sections:
         publish(page, name, sections[name](arguments.data.absolute()))
