@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from itertools import accumulate, chain, count, pairwise
-from typing import Any, AnyStr, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -284,7 +284,7 @@ def check_length(n_tokens: int) -> None:
         )
 
 
-def code[AnyStr: (bytes, str)](values: Iterable[AnyStr]) -> tuple[list[AnyStr], Ints]:
+def code[Name: (bytes, str)](values: Iterable[Name]) -> tuple[list[Name], Ints]:
     """The distinct values, sorted, and each value's index among them."""
     values = list(values)
     names = sorted(set(values))

@@ -305,11 +305,8 @@ def _separators(counts: Counter[str]) -> list[str]:
     for word, count in counts.items():
         if not word.isalnum():
             parts = ["", *pieces(word)]  # a clitic's apostrophe counts too
-            inside.update(
-                dict.fromkeys(
-                    map(_separator_kind, parts, parts[1:], parts[2:], strict=False), count
-                )
-            )
+            found = map(_separator_kind, parts, parts[1:], parts[2:], strict=False)
+            inside.update(dict.fromkeys(found, count))
     kinds = ("apostrophe", "emoji", "pause", "punctuation")
     return [kind for kind in kinds if inside[kind] <= _RARE * counts.total()]
 

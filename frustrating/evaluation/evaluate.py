@@ -126,14 +126,10 @@ def score(corpus: Corpus, predictions: Predictions) -> Scores:
         confidences = None if confidences is None else confidences[in_predicted]
     if confidences is not None:
         scores = replace(scores, confidences=confidences[scores.predicted_spans[0]])
-    right = (
-        None
-        if guessed is None
-        else np.array(list(map(str.__eq__, guessed, corpus.domains, strict=True)))
-    )
-    return replace(
-        scores, unseen=sorted(unseen), unscored=unscored, right_domains=right, guessed=guessed
-    )
+    if guessed is not None:
+        right = [guess == domain for guess, domain in zip(guessed, corpus.domains, strict=True)]
+        scores = replace(scores, guessed=guessed, right_domains=np.array(right))
+    return replace(scores, unseen=sorted(unseen), unscored=unscored)
 
 
 def _with_unknown(tags: Column, where: Bools) -> Column:
