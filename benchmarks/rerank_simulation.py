@@ -7,11 +7,11 @@ so a gain on these lists says nothing about speech.
 """
 
 import gzip
+import json
 import random
 from itertools import product
 
 import numpy as np
-import orjson
 
 from frustrating import read_corpus
 from frustrating.corpus.normalize import lower_case
@@ -59,13 +59,13 @@ class Recogniser:
             yield {"text": " ".join(filter(None, text)), "score": float(scores[best])}
 
     def write(self, path, sentences, n_best, domains=None):
-        with open(path, "wb") as file:
+        with open(path, "w", encoding="utf-8") as file:
             for number, words in enumerate(sentences):
                 fields = {"id": f"{path.stem}_{number:03}"}
                 fields |= {"domain": domains[number]} if domains else {}
                 fields |= {"reference": " ".join(words)}
                 fields |= {"hypotheses": list(self.hypotheses(words, n_best))}
-                file.write(orjson.dumps(fields) + b"\n")
+                print(json.dumps(fields, ensure_ascii=False, separators=(",", ":")), file=file)
 
 
 def write_parts(folder, parts, n_best):

@@ -1,4 +1,5 @@
 import io
+import json
 import sys
 
 import pytest
@@ -119,6 +120,14 @@ def test_a_record_keeps_the_users_text_and_fields(write):
     assert (record.text, record.tokens, record.domain) == ("Call  [home](x)!", None, "phone")
     assert record.fields == {"id": "007", "Text": "Call  [home](x)!", "domain": "phone"}
     assert record.place.endswith("a.csv:2")
+
+
+@pytest.mark.parametrize("layout", ["%s", "[%s]"])
+@pytest.mark.parametrize("number", [2**53 + 1, 2**64, -(2**63) - 1, 2**128 - 1])
+def test_a_long_number_keeps_every_digit(write, layout, number):
+    fields = {"id": number, "meta": {"ids": [number]}, "text": "call"}
+    (record,) = read_records(write("a.json", layout % json.dumps(fields)))
+    assert repr(record.fields) == repr(fields)
 
 
 def test_a_folder_gives_everything(write, tmp_path):

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import orjson
-
 from frustrating.corpus.readers.record import InputFile
 from frustrating.errors import MAX_LINE_BYTES
 
+# Not orjson, which is a little faster but rounds integers of over 64 bits, such as ids.
+_decode = json.JSONDecoder().raw_decode
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 # `["call home", {"entities": []}]` and `["call", "home"]` are sentences, not arrays of them.
@@ -21,13 +21,13 @@ def read_values(source: InputFile) -> Iterator[tuple[int, Any]]:
     for number, line in source.lines:
         try:
             # An array is left to the parser that streams.
-            value = orjson.loads(line) if line[:1] == "{" else None
-        except orjson.JSONDecodeError:
-            value = None
-        if value is None:
-            yield from _Parser(source, number, line).values()
-        else:
+            value, end = _decode(line) if line[:1] == "{" else (None, None)
+        except ValueError, RecursionError:
+            value, end = None, None
+        if end == len(line) and not _SURROGATE_ESCAPE.search(line):
             yield number, value
+        else:
+            yield from _Parser(source, number, line).values()
 
 
 class _Parser:
@@ -38,7 +38,6 @@ class _Parser:
         self._text = line
         self._position = 0
         self._line = number  # of `_position`
-        self._decoder = json.JSONDecoder()
 
     def values(self) -> Iterator[tuple[int, Any]]:
         """Each value and its first line, up to the first line end that is outside them all."""
@@ -64,7 +63,7 @@ class _Parser:
     def _value(self) -> Any:
         while True:
             try:
-                value, end = self._decoder.raw_decode(self._text, self._position)
+                value, end = _decode(self._text, self._position)
                 if _SURROGATE_ESCAPE.search(self._text, self._position, end):
                     json.dumps(value, ensure_ascii=False).encode()
             except json.JSONDecodeError as error:
